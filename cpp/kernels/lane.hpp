@@ -1,0 +1,77 @@
+// Work within one lane's pack. Sums of narrow integers have forms that work on whole words,
+// since one instruction per byte cannot keep up with memory.
+#ifndef SCANFOLD_KERNELS_LANE_HPP
+#define SCANFOLD_KERNELS_LANE_HPP
+
+#include "operators.hpp"
+
+namespace scanfold {
+
+template <class Op, class T>
+SF_DEVICE Pack<T> zip_pack(const Op& op, Pack<T> a, Pack<T> b) {
+  return Pack<T>::generate([&](int i) { return op(a.get(i), b.get(i)); });
+}
+
+// Joins neighbours, then neighbouring pairs, and so on. Entry i is left with the largest aligned
+// power-of-two block that ends with it.
+template <class Op, class T, int N>
+SF_DEVICE T fold_pairwise(const Op& op, T (&values)[N]) {
+  SF_UNROLL
+  for (int half = 1; half < N; half *= 2) {
+    SF_UNROLL
+    for (int i = 2 * half - 1; i < N; i += 2 * half) values[i] = op(values[i - half], values[i]);
+  }
+  return values[N - 1];
+}
+
+template <class Op, class T>
+SF_DEVICE T fold_pack(const Op& op, Pack<T> pack) {
+  T values[Pack<T>::kCount];
+  SF_UNROLL
+  for (int i = 0; i < Pack<T>::kCount; ++i) values[i] = pack.get(i);
+  return fold_pairwise(op, values);
+}
+
+template <class Op, class T>
+SF_DEVICE Pack<T> scan_pack(const Op& op, T carry, Pack<T> pack) {
+  return Pack<T>::generate([&](int i) { return carry = op(carry, pack.get(i)); });
+}
+
+#ifndef NOSWAR
+constexpr u32 kEvenBytes = 0x00ff00ff;
+constexpr u32 kByteSigns = 0x80808080;
+
+// Setting each byte's top bit keeps borrows from crossing into the next byte.
+SF_DEVICE Pack<u8> zip_pack(const Subtract<u8>&, Pack<u8> a, Pack<u8> b) {
+  SF_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const u32 x = a.bits.word[i], y = b.bits.word[i];
+    a.bits.word[i] = ((x | kByteSigns) - (y & ~kByteSigns)) ^ ((x ^ ~y) & kByteSigns);
+  }
+  return a;
+}
+
+// Bytes are summed in 16-bit fields, which have room for the carries.
+SF_DEVICE u8 fold_pack(const Add<u8>&, Pack<u8> pack) {
+  u32 fields = 0;
+  SF_UNROLL
+  for (const u32 word : pack.bits.word) fields += (word & kEvenBytes) + (word >> 8 & kEvenBytes);
+  return u8(fields + (fields >> 16));
+}
+
+SF_DEVICE Pack<u8> scan_pack(const Add<u8>&, u8 first, Pack<u8> pack) {
+  u32 carry = first;
+  SF_UNROLL
+  for (u32& word : pack.bits.word) {
+    const u32 odd = word >> 8 & kEvenBytes;
+    const u32 through_odd = (carry + (word & kEvenBytes) + odd) * 0x10001;
+    word = ((through_odd - odd) & kEvenBytes) | (through_odd << 8 & ~kEvenBytes);
+    carry = through_odd >> 16;
+  }
+  return pack;
+}
+#endif
+
+}  // namespace scanfold
+
+#endif

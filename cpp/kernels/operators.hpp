@@ -1,0 +1,102 @@
+// The built-in operators. Each has an identity, which pads partial tiles, and works on keys:
+// `encode` follows every load and `decode` precedes every store.
+#ifndef SCANFOLD_KERNELS_OPERATORS_HPP
+#define SCANFOLD_KERNELS_OPERATORS_HPP
+
+#include "args.h"
+#include "pack.hpp"
+
+namespace scanfold {
+
+template <class T>
+struct Unkeyed {
+  using Value = T;
+  SF_DEVICE explicit Unkeyed(const sf_key&) {}
+  SF_DEVICE Pack<T> encode(Pack<T> pack) const { return pack; }
+  SF_DEVICE Pack<T> decode(Pack<T> pack) const { return pack; }
+};
+
+// Only floats have a magnitude or a bias, so `Floats` spares the other kernels that work.
+template <class T, bool Floats>
+struct Keyed {
+  using Value = T;
+  T magnitude, flip, bias;
+
+  SF_DEVICE explicit Keyed(const sf_key& key)
+      : magnitude(T(key.magnitude)), flip(T(key.flip)), bias(T(key.bias)) {}
+
+  SF_DEVICE Pack<T> encode(Pack<T> pack) const {
+    if constexpr (!Floats) return flipped(pack);
+    return Pack<T>::generate([&](int i) { return T((mirrored(pack.get(i)) ^ flip) + bias); });
+  }
+
+  SF_DEVICE Pack<T> decode(Pack<T> pack) const {
+    if constexpr (!Floats) return flipped(pack);
+    return Pack<T>::generate([&](int i) { return mirrored(T(pack.get(i) - bias) ^ flip); });
+  }
+
+ private:
+  SF_DEVICE T mirrored(T bits) const { return bits ^ (T(0 - (bits >> (8 * sizeof(T) - 1))) & magnitude); }
+
+  SF_DEVICE Pack<T> flipped(Pack<T> pack) const {
+    const Pack<T> mask = Pack<T>::splat(flip);
+    SF_UNROLL
+    for (int i = 0; i < 4; ++i) pack.bits.word[i] ^= mask.bits.word[i];
+    return pack;
+  }
+};
+
+template <class T>
+struct Add : Unkeyed<T> {
+  using Unkeyed<T>::Unkeyed;
+  // For floats this is -0, the only value that leaves both zeros as they are.
+  static SF_DEVICE T identity() { return T(-T(0)); }
+  SF_DEVICE T operator()(T a, T b) const { return a + b; }
+};
+
+template <class T>
+struct Subtract : Unkeyed<T> {
+  using Unkeyed<T>::Unkeyed;
+  SF_DEVICE T operator()(T a, T b) const { return a - b; }
+};
+
+template <class T>
+struct Multiply : Unkeyed<T> {
+  using Unkeyed<T>::Unkeyed;
+  static SF_DEVICE T identity() { return 1; }
+  // Narrow integers would otherwise be promoted to int, and overflow it.
+  SF_DEVICE T operator()(T a, T b) const { return decltype(a + 0u)(a) * b; }
+};
+
+// Every minimum and maximum: signed, unsigned and float.
+template <class T>
+struct Least : Keyed<T, sizeof(T) >= 4> {
+  using Keyed<T, sizeof(T) >= 4>::Keyed;
+  static SF_DEVICE T identity() { return T(~T(0)); }
+  SF_DEVICE T operator()(T a, T b) const { return smaller(a, b); }
+};
+
+// Also `or`, with every bit flipped.
+template <class T>
+struct And : Keyed<T, false> {
+  using Keyed<T, false>::Keyed;
+  static SF_DEVICE T identity() { return T(~T(0)); }
+  SF_DEVICE T operator()(T a, T b) const { return a & b; }
+};
+
+template <class T>
+struct Xor : Unkeyed<T> {
+  using Unkeyed<T>::Unkeyed;
+  static SF_DEVICE T identity() { return 0; }
+  SF_DEVICE T operator()(T a, T b) const { return a ^ b; }
+};
+
+// The elements that pad a tile, before encoding.
+template <class Op>
+SF_DEVICE Pack<typename Op::Value> padding(const Op& op) {
+  return op.decode(Pack<typename Op::Value>::splat(Op::identity()));
+}
+
+}  // namespace scanfold
+
+#endif

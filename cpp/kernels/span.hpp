@@ -1,0 +1,116 @@
+// Moves a warp's span of an array between memory and registers. Pack `r` of lane `l` is the
+// span's pack r * W + l, whatever the array's alignment: memory is always accessed in aligned
+// vectors, and a misaligned array is shifted across lanes.
+#ifndef SCANFOLD_KERNELS_SPAN_HPP
+#define SCANFOLD_KERNELS_SPAN_HPP
+
+#include "warp.hpp"
+
+namespace scanfold {
+
+constexpr u32 kVectorBytes = sizeof(Vector);
+
+// The aligned vectors under a span. Offsets are bytes from the first of them.
+template <class T>
+struct Cover {
+  char* base;
+  u32 shift;  // where the span starts
+  u32 end;    // where the array ends, or `limit` if that is nearer
+
+  SF_DEVICE Cover(const T* array, u64 count, u64 first, u32 limit) {
+    shift = reinterpret_cast<u64>(array) % kVectorBytes;
+    base = reinterpret_cast<char*>(const_cast<T*>(array)) + first * sizeof(T) - shift;
+    end = first < count ? u32(smaller<u64>((count - first) * sizeof(T), limit)) + shift : 0;
+  }
+
+  SF_DEVICE Vector* vector(u32 index) const { return reinterpret_cast<Vector*>(base) + index; }
+
+  // Calls visit(i, element) for the elements of vector `index` that lie in [begin, end).
+  template <class Visit>
+  SF_DEVICE void for_each_inside(u32 index, u32 begin, Visit visit) const {
+    SF_UNROLL
+    for (int i = 0; i < Pack<T>::kCount; ++i) {
+      const u32 at = index * kVectorBytes + i * sizeof(T);
+      if (at >= begin && at < end) visit(i, *reinterpret_cast<T*>(base + at));
+    }
+  }
+};
+
+// Loads the span that starts at element `first`. Elements past the array's end are `fill`.
+template <int W, int R, class T>
+SF_DEVICE void load_span(const Thread<W>& thread, const T* array, u64 count, u64 first,
+                         Pack<T> fill, Pack<T> (&packs)[R]) {
+  constexpr u32 kBytes = R * W * kVectorBytes;
+  const u32 lane = thread.lane();
+  const Cover<T> cover(array, count, first, kBytes + kVectorBytes);
+  const u32 begin = first == 0 ? cover.shift : 0;
+  Pack<T> beyond = fill;  // in lane 0, the extra vector that a shifted span reaches into
+
+  if (begin == 0 && cover.end >= kBytes + (cover.shift ? kVectorBytes : 0)) {
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) packs[r].bits = load_vector(cover.vector(r * W + lane));
+    if (cover.shift && lane == 0) beyond.bits = load_vector(cover.vector(R * W));
+  } else {
+    const u32 tail = cover.end / kVectorBytes;
+    Pack<T> edge = fill;
+    if (lane == tail % W) cover.for_each_inside(tail, begin, [&](int i, T x) { edge.set(i, x); });
+    SF_UNROLL
+    for (int r = 0; r <= R; ++r) {
+      const u32 index = r * W + lane;
+      Pack<T> pack = choose(index == tail, edge, fill);
+      if (index < tail && index * kVectorBytes >= begin) pack.bits = load_vector(cover.vector(index));
+      (r < R ? packs[r % R] : beyond) = pack;
+    }
+    if (begin && lane == 0) cover.for_each_inside(0, begin, [&](int i, T x) { packs[0].set(i, x); });
+  }
+
+  if (cover.shift) {
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      const Pack<T> offered = choose(lane == 0, r + 1 < R ? packs[(r + 1) % R] : beyond, packs[r]);
+      packs[r] = window(packs[r], from_next_lane(thread, offered), cover.shift);
+    }
+  }
+}
+
+// Stores the span that starts at element `first`, and nothing outside it or the array.
+template <int W, int R, class T>
+SF_DEVICE void store_span(const Thread<W>& thread, T* array, u64 count, u64 first,
+                          Pack<T> (&packs)[R]) {
+  constexpr u32 kBytes = R * W * kVectorBytes;
+  const u32 lane = thread.lane();
+  const Cover<T> cover(array, count, first, kBytes);
+
+  if (cover.shift == 0 && cover.end == kBytes) {
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) store_vector(cover.vector(r * W + lane), packs[r].bits);
+    return;
+  }
+
+  Pack<T> edge = packs[R - 1];
+  if (cover.shift) {
+    edge = window(from_previous_lane(thread, edge), edge, kVectorBytes - cover.shift);
+    SF_UNROLL
+    for (int r = R - 1; r >= 0; --r) {
+      const Pack<T> offered = choose(r > 0 && lane == W - 1, packs[(r + R - 1) % R], packs[r]);
+      packs[r] = window(from_previous_lane(thread, offered), packs[r], kVectorBytes - cover.shift);
+    }
+  }
+  const u32 tail = cover.end / kVectorBytes;
+  SF_UNROLL
+  for (int r = 0; r < R; ++r) {
+    const u32 index = r * W + lane;
+    edge = choose(index == tail, packs[r], edge);
+    if (index < tail && index * kVectorBytes >= cover.shift) {
+      store_vector(cover.vector(index), packs[r].bits);
+    }
+  }
+  if (lane == tail % W) cover.for_each_inside(tail, cover.shift, [&](int i, T& x) { x = edge.get(i); });
+  if (cover.shift && lane == 0) {
+    cover.for_each_inside(0, cover.shift, [&](int i, T& x) { x = packs[0].get(i); });
+  }
+}
+
+}  // namespace scanfold
+
+#endif

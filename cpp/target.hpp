@@ -1,0 +1,199 @@
+// The device primitives that the kernels use, once for each language. This is the only kernel
+// header that knows a vendor.
+//
+// A language provides:
+//   SF_DEVICE, SF_UNROLL   qualifiers for device functions and loops
+//   Word                   the widest integer that every device loads and stores atomically
+//   Thread<Width>          position, shuffle and barrier; a warp has `Width` lanes
+//   load_relaxed, store_relaxed, store_to_host, fetch_increment, fence    memory ordering
+//   load_vector, store_vector, prefetch                                   bulk data
+//   highest_bit
+#ifndef SCANFOLD_TARGET_HPP
+#define SCANFOLD_TARGET_HPP
+
+#include "detect.hpp"
+
+#if SF_LANGUAGE_SYCL
+#include <sycl/sycl.hpp>
+#elif SF_LANGUAGE_HIP && !defined(__HIPCC_RTC__)
+#include <hip/hip_runtime.h>
+#endif
+
+#if SF_LANGUAGE_CUDA || SF_LANGUAGE_HIP
+#define SF_DEVICE __device__ __forceinline__
+#else
+#define SF_DEVICE inline __attribute__((always_inline))
+#endif
+#define SF_UNROLL _Pragma("unroll")
+
+namespace scanfold {
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using f32 = float;
+using f64 = double;
+
+// The 16 bytes that a lane moves at once.
+struct alignas(16) Vector {
+  u32 word[4];
+};
+
+#if SF_LANGUAGE_CUDA || SF_LANGUAGE_HIP
+
+using Word = u64;
+
+// ROCm 7 drops the wavefront macro. There, only GFX9 and older have 64 lanes by default.
+#if SF_PASS_AMDGCN && defined(__AMDGCN_WAVEFRONT_SIZE) && HIP_VERSION_MAJOR < 6
+constexpr int kNativeWidth = __AMDGCN_WAVEFRONT_SIZE;
+#elif SF_PASS_AMDGCN && (defined(__GFX8__) || defined(__GFX9__))
+constexpr int kNativeWidth = 64;
+#else
+constexpr int kNativeWidth = 32;
+#endif
+
+template <int Width>
+struct Thread {
+  static constexpr int kWidth = Width;
+  SF_DEVICE u32 index() const { return threadIdx.x; }
+  SF_DEVICE u32 lane() const { return threadIdx.x % Width; }
+  SF_DEVICE u32 warp() const { return threadIdx.x / Width; }
+  SF_DEVICE u32 warps() const { return blockDim.x / Width; }
+  SF_DEVICE u32 block() const { return blockIdx.x; }
+  SF_DEVICE u32 blocks() const { return gridDim.x; }
+  SF_DEVICE void barrier() const { __syncthreads(); }
+  // Orders the warp's accesses to shared memory.
+  SF_DEVICE void warp_barrier() const {
+#if SF_LANGUAGE_CUDA
+    __syncwarp();
+#else
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+  }
+  // The word that lane `from` holds. The whole warp must call it.
+  SF_DEVICE u32 shuffle(u32 word, u32 from) const {
+#if SF_LANGUAGE_CUDA
+    return __shfl_sync(~0u, word, from);
+#else
+    return __shfl(word, from, Width);
+#endif
+  }
+};
+
+SF_DEVICE u32 fetch_increment(u32* counter) { return atomicAdd(counter, 1u); }
+SF_DEVICE void fence() { __threadfence(); }
+SF_DEVICE u32 highest_bit(u32 word) { return 31 - __clz(word); }
+
+#endif
+
+#if SF_LANGUAGE_CUDA
+
+SF_DEVICE u32 load_relaxed(const u32* from) {
+  u32 value;
+  asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(from) : "memory");
+  return value;
+}
+SF_DEVICE u64 load_relaxed(const u64* from) {
+  u64 value;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(from) : "memory");
+  return value;
+}
+SF_DEVICE void store_relaxed(u32* to, u32 value) {
+  asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(to), "r"(value) : "memory");
+}
+SF_DEVICE void store_relaxed(u64* to, u64 value) {
+  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(to), "l"(value) : "memory");
+}
+// PTX gives a volatile access relaxed ordering at system scope.
+SF_DEVICE void store_to_host(Word* to, Word value) { *static_cast<volatile Word*>(to) = value; }
+
+SF_DEVICE Vector load_vector(const Vector* from) {
+  const uint4 v = *reinterpret_cast<const uint4*>(from);
+  return {{v.x, v.y, v.z, v.w}};
+}
+SF_DEVICE void store_vector(Vector* to, Vector v) {
+  __stwb(reinterpret_cast<uint4*>(to), make_uint4(v.word[0], v.word[1], v.word[2], v.word[3]));
+}
+
+#if __CUDA_ARCH__ >= 800 && !defined(NOASYNC)
+#define SF_HAS_ASYNC_COPY 1
+SF_DEVICE void start_copy_to_shared(Vector* to, const Vector* from) {
+  const u32 address = u32(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
+}
+SF_DEVICE void finish_copies() { asm volatile("cp.async.wait_all;" : : : "memory"); }
+#endif
+
+#elif SF_LANGUAGE_HIP
+
+template <class T>
+SF_DEVICE T load_relaxed(const T* from) {
+  return __hip_atomic_load(from, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+template <class T>
+SF_DEVICE void store_relaxed(T* to, T value) {
+  __hip_atomic_store(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+SF_DEVICE void store_to_host(Word* to, Word value) {
+  __hip_atomic_store(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+}
+
+#elif SF_LANGUAGE_SYCL
+
+// 64-bit atomics are optional in SYCL.
+using Word = u32;
+
+// Positions come from the sub-group, because SYCL does not say which work-items form one.
+template <int Width>
+struct Thread {
+  static constexpr int kWidth = Width;
+  sycl::nd_item<1> item;
+  SF_DEVICE u32 index() const { return warp() * Width + lane(); }
+  SF_DEVICE u32 lane() const { return item.get_sub_group().get_local_linear_id(); }
+  SF_DEVICE u32 warp() const { return item.get_sub_group().get_group_linear_id(); }
+  SF_DEVICE u32 warps() const { return item.get_local_range(0) / Width; }
+  SF_DEVICE u32 block() const { return item.get_group(0); }
+  SF_DEVICE u32 blocks() const { return item.get_group_range(0); }
+  SF_DEVICE void barrier() const { sycl::group_barrier(item.get_group()); }
+  SF_DEVICE void warp_barrier() const { sycl::group_barrier(item.get_sub_group()); }
+  SF_DEVICE u32 shuffle(u32 word, u32 from) const {
+    return sycl::select_from_group(item.get_sub_group(), word, from);
+  }
+};
+
+using Atomic = sycl::atomic_ref<u32, sycl::memory_order::relaxed, sycl::memory_scope::device,
+                                sycl::access::address_space::global_space>;
+
+SF_DEVICE u32 load_relaxed(const u32* from) { return Atomic(*const_cast<u32*>(from)).load(); }
+SF_DEVICE void store_relaxed(u32* to, u32 value) { Atomic(*to).store(value); }
+// System scope is optional too, so the host waits for the kernel's end instead of polling.
+SF_DEVICE void store_to_host(Word* to, Word value) { *to = value; }
+SF_DEVICE u32 fetch_increment(u32* counter) { return Atomic(*counter).fetch_add(1u); }
+SF_DEVICE u32 highest_bit(u32 word) { return 31 - sycl::clz(word); }
+SF_DEVICE void fence() {
+  sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::device);
+}
+
+#endif
+
+#if SF_LANGUAGE_HIP || SF_LANGUAGE_SYCL
+
+// The same bytes are also accessed as elements, which strict aliasing would otherwise forbid.
+using RawVector = u32 __attribute__((vector_size(16), may_alias));
+
+SF_DEVICE Vector load_vector(const Vector* from) {
+  const RawVector v = *reinterpret_cast<const RawVector*>(from);
+  return {{v[0], v[1], v[2], v[3]}};
+}
+SF_DEVICE void store_vector(Vector* to, Vector v) {
+  *reinterpret_cast<RawVector*>(to) = RawVector{v.word[0], v.word[1], v.word[2], v.word[3]};
+}
+
+#endif
+
+}  // namespace scanfold
+
+#endif
