@@ -4,9 +4,9 @@
 // A language provides:
 //   SF_DEVICE, SF_UNROLL   qualifiers for device functions and loops
 //   Word                   the widest integer that every device loads and stores atomically
-//   Thread<Width>          position, shuffle and barrier; a warp has `Width` lanes
+//   Thread<Width>          position, shuffle, vote and barrier; a warp has `Width` lanes
 //   load_relaxed, store_relaxed, store_to_host, fetch_increment, fence    memory ordering
-//   load_vector, store_vector, prefetch                                   bulk data
+//   load_vector, store_vector, forget                                     bulk data
 //   highest_bit
 #ifndef SCANFOLD_TARGET_HPP
 #define SCANFOLD_TARGET_HPP
@@ -25,6 +25,7 @@
 #define SF_DEVICE inline __attribute__((always_inline))
 #endif
 #define SF_UNROLL _Pragma("unroll")
+#define SF_NO_UNROLL _Pragma("unroll 1")
 
 namespace scanfold {
 
@@ -56,21 +57,23 @@ constexpr int kNativeWidth = 32;
 template <int Width>
 struct Thread {
   static constexpr int kWidth = Width;
+  // The shuffle shows the compiler that the whole warp agrees, so that what follows from it lives
+  // in uniform registers and branches on it are known not to diverge.
+  const u32 warp_index = shuffle(threadIdx.x / Width, 0);
   SF_DEVICE u32 index() const { return threadIdx.x; }
   SF_DEVICE u32 lane() const { return threadIdx.x % Width; }
-  SF_DEVICE u32 warp() const { return threadIdx.x / Width; }
+  SF_DEVICE u32 warp() const { return warp_index; }
   SF_DEVICE u32 warps() const { return blockDim.x / Width; }
   SF_DEVICE u32 block() const { return blockIdx.x; }
   SF_DEVICE u32 blocks() const { return gridDim.x; }
   SF_DEVICE void barrier() const { __syncthreads(); }
-  // Orders the warp's accesses to shared memory.
-  SF_DEVICE void warp_barrier() const {
+  // The first lane where `condition` holds, or Width. The whole warp must call it.
+  SF_DEVICE u32 first_lane_where(bool condition) const {
 #if SF_LANGUAGE_CUDA
-    __syncwarp();
+    return __clz(__brev(__ballot_sync(~0u, condition)));
 #else
-    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
-    __builtin_amdgcn_wave_barrier();
-    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+    const u64 lanes = __ballot(condition);
+    return lanes ? __builtin_ctzll(lanes) : Width;
 #endif
   }
   // The word that lane `from` holds. The whole warp must call it.
@@ -117,15 +120,10 @@ SF_DEVICE Vector load_vector(const Vector* from) {
 SF_DEVICE void store_vector(Vector* to, Vector v) {
   __stwb(reinterpret_cast<uint4*>(to), make_uint4(v.word[0], v.word[1], v.word[2], v.word[3]));
 }
-
-#if __CUDA_ARCH__ >= 800 && !defined(NOASYNC)
-#define SF_HAS_ASYNC_COPY 1
-SF_DEVICE void start_copy_to_shared(Vector* to, const Vector* from) {
-  const u32 address = u32(__cvta_generic_to_shared(to));
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
+// Stops the compiler from keeping values derived from `v` alive, at the price of registers.
+SF_DEVICE void forget(Vector& v) {
+  asm volatile("" : "+r"(v.word[0]), "+r"(v.word[1]), "+r"(v.word[2]), "+r"(v.word[3]));
 }
-SF_DEVICE void finish_copies() { asm volatile("cp.async.wait_all;" : : : "memory"); }
-#endif
 
 #elif SF_LANGUAGE_HIP
 
@@ -158,7 +156,10 @@ struct Thread {
   SF_DEVICE u32 block() const { return item.get_group(0); }
   SF_DEVICE u32 blocks() const { return item.get_group_range(0); }
   SF_DEVICE void barrier() const { sycl::group_barrier(item.get_group()); }
-  SF_DEVICE void warp_barrier() const { sycl::group_barrier(item.get_sub_group()); }
+  SF_DEVICE u32 first_lane_where(bool condition) const {
+    return sycl::reduce_over_group(item.get_sub_group(), condition ? lane() : u32(Width),
+                                   sycl::minimum<u32>());
+  }
   SF_DEVICE u32 shuffle(u32 word, u32 from) const {
     return sycl::select_from_group(item.get_sub_group(), word, from);
   }
@@ -191,8 +192,45 @@ SF_DEVICE Vector load_vector(const Vector* from) {
 SF_DEVICE void store_vector(Vector* to, Vector v) {
   *reinterpret_cast<RawVector*>(to) = RawVector{v.word[0], v.word[1], v.word[2], v.word[3]};
 }
+SF_DEVICE void forget(Vector&) {}
 
 #endif
+
+// A copy from global to shared memory, which its thread may read after `finish_copies`.
+#if SF_PASS_CUDA && __CUDA_ARCH__ >= 800
+SF_DEVICE void start_copy(Vector* to, const Vector* from) {
+  const u32 address = u32(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
+}
+SF_DEVICE void finish_copies() { asm volatile("cp.async.wait_all;" : : : "memory"); }
+#else
+SF_DEVICE void start_copy(Vector* to, const Vector* from) { *to = load_vector(from); }
+SF_DEVICE void finish_copies() {}
+#endif
+
+// Several words, each atomic by itself. One request for two speeds a look-back up measurably.
+template <int N>
+SF_DEVICE void load_relaxed(const Word* from, Word (&words)[N]) {
+#if SF_LANGUAGE_CUDA
+  if constexpr (N == 2) {
+    asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(words[0]), "=l"(words[1]) : "l"(from) : "memory");
+    return;
+  }
+#endif
+  SF_UNROLL
+  for (int i = 0; i < N; ++i) words[i] = load_relaxed(from + i);
+}
+template <int N>
+SF_DEVICE void store_relaxed(Word* to, const Word (&words)[N]) {
+#if SF_LANGUAGE_CUDA
+  if constexpr (N == 2) {
+    asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" : : "l"(to), "l"(words[0]), "l"(words[1]) : "memory");
+    return;
+  }
+#endif
+  SF_UNROLL
+  for (int i = 0; i < N; ++i) store_relaxed(to + i, words[i]);
+}
 
 }  // namespace scanfold
 

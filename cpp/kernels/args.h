@@ -2,36 +2,16 @@
 #ifndef SCANFOLD_KERNELS_ARGS_H
 #define SCANFOLD_KERNELS_ARGS_H
 
-#ifndef SCAN_R
-#define SCAN_R 16
-#endif
-#ifndef SCAN_T
-#define SCAN_T 256
-#endif
-#ifndef SCAN_B
-#define SCAN_B 3
-#endif
-#ifndef DIFF_R
-#define DIFF_R 4
-#endif
-#ifndef SLOT
-#define SLOT 128
-#endif
 enum sf_layout {
   // Fixed by the float order (docs/float-order.md).
-  SF_LINE_BYTES = 64,
+  SF_ROW_BYTES = 512,
   SF_PAGE_BYTES = 4096,
-
-  // Bytes that one thread holds in registers, and the largest block.
-  SF_SCAN_THREAD_BYTES = 16 * SCAN_R,
-  SF_SCAN_THREADS = SCAN_T,
-  SF_DIFFERENCE_THREAD_BYTES = 16 * DIFF_R,
-  SF_DIFFERENCE_THREADS = 512,
-  SF_REDUCE_THREADS = 256,
+  // The most pages that one block of a reduce takes.
   SF_REDUCE_BLOCK_PAGES = 1024,
-
+  // A scan has at most 2^SF_TILE_BITS tiles.
+  SF_TILE_BITS = 23,
   // Each look-back slot has a cache line to itself, as do the counters that precede them.
-  SF_SLOT_BYTES = SLOT,
+  SF_SLOT_BYTES = 128,
   SF_HEADER_BYTES = 256,
 };
 
@@ -63,7 +43,7 @@ typedef struct sf_args {
   unsigned flags;
   // Scan: tiles in all. Reduce: pages per block. Edges: elements per tile.
   unsigned extent;
-  // Scan: tiles to prefetch ahead, or the level of SF_PASS_GROUPS. Reduce: the result's tag.
+  // Scan: the level that SF_PASS_GROUPS reads. Reduce: the result's tag.
   unsigned detail;
 } sf_args;
 

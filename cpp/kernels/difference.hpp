@@ -4,6 +4,7 @@
 #define SCANFOLD_KERNELS_DIFFERENCE_HPP
 
 #include "lane.hpp"
+#include "shapes.hpp"
 #include "span.hpp"
 
 namespace scanfold {
@@ -17,8 +18,9 @@ SF_DEVICE T* saved_edges(const sf_args& args) {
 template <int W, class Op>
 struct Edges {
   using T = typename Op::Value;
-  static constexpr int kThreads = SF_DIFFERENCE_THREADS;
+  static constexpr int kThreads = kDifferenceShape.threads;
   static constexpr int kBlocksPerUnit = 1;
+  static constexpr int kPacks = 0;
   struct Shared {};
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared&, const sf_args& args) {
@@ -33,10 +35,10 @@ struct Edges {
 template <int W, class Op>
 struct Difference {
   using T = typename Op::Value;
-  static constexpr int kThreads = SF_DIFFERENCE_THREADS;
-  static constexpr int kBlocksPerUnit = 2;
-  static constexpr int kPacks = SF_DIFFERENCE_THREAD_BYTES / kVectorBytes;
-  static constexpr u32 kSpanCount = W * SF_DIFFERENCE_THREAD_BYTES / sizeof(T);
+  static constexpr int kThreads = kDifferenceShape.threads;
+  static constexpr int kBlocksPerUnit = kDifferenceShape.blocks_per_unit;
+  static constexpr int kPacks = kDifferenceShape.packs;
+  static constexpr u32 kSpanCount = W * kPacks * Pack<T>::kCount;
   struct Shared {};
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared&, const sf_args& args) {
@@ -87,7 +89,10 @@ struct Difference {
         }
       }
     }
-    store_span(thread, output, args.count, first, results);
+    const SpanWriter<W, kPacks, T> writer(thread, output, args.count, first);
+    SF_UNROLL
+    for (int r = 0; r < kPacks; ++r) writer.offer(r, results[r]);
+    writer.finish(results);
   }
 
  private:

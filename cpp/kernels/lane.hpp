@@ -12,8 +12,7 @@ SF_DEVICE Pack<T> zip_pack(const Op& op, Pack<T> a, Pack<T> b) {
   return Pack<T>::generate([&](int i) { return op(a.get(i), b.get(i)); });
 }
 
-// Joins neighbours, then neighbouring pairs, and so on. Entry i is left with the largest aligned
-// power-of-two block that ends with it.
+// Joins neighbours, then neighbouring pairs, and so on.
 template <class Op, class T, int N>
 SF_DEVICE T fold_pairwise(const Op& op, T (&values)[N]) {
   SF_UNROLL
@@ -37,7 +36,6 @@ SF_DEVICE Pack<T> scan_pack(const Op& op, T carry, Pack<T> pack) {
   return Pack<T>::generate([&](int i) { return carry = op(carry, pack.get(i)); });
 }
 
-#ifndef NOSWAR
 constexpr u32 kEvenBytes = 0x00ff00ff;
 constexpr u32 kByteSigns = 0x80808080;
 
@@ -55,14 +53,17 @@ SF_DEVICE Pack<u8> zip_pack(const Subtract<u8>&, Pack<u8> a, Pack<u8> b) {
 SF_DEVICE u8 fold_pack(const Add<u8>&, Pack<u8> pack) {
   u32 fields = 0;
   SF_UNROLL
-  for (const u32 word : pack.bits.word) fields += (word & kEvenBytes) + (word >> 8 & kEvenBytes);
+  for (int i = 0; i < 4; ++i) {
+    fields += (pack.bits.word[i] & kEvenBytes) + (pack.bits.word[i] >> 8 & kEvenBytes);
+  }
   return u8(fields + (fields >> 16));
 }
 
 SF_DEVICE Pack<u8> scan_pack(const Add<u8>&, u8 first, Pack<u8> pack) {
   u32 carry = first;
   SF_UNROLL
-  for (u32& word : pack.bits.word) {
+  for (int i = 0; i < 4; ++i) {
+    u32& word = pack.bits.word[i];
     const u32 odd = word >> 8 & kEvenBytes;
     const u32 through_odd = (carry + (word & kEvenBytes) + odd) * 0x10001;
     word = ((through_odd - odd) & kEvenBytes) | (through_odd << 8 & ~kEvenBytes);
@@ -70,7 +71,6 @@ SF_DEVICE Pack<u8> scan_pack(const Add<u8>&, u8 first, Pack<u8> pack) {
   }
   return pack;
 }
-#endif
 
 }  // namespace scanfold
 

@@ -1,16 +1,19 @@
-// How a tile learns the total of all tiles before it.
+// How a tile learns the total of all tiles before it. A tile waits only for tiles with earlier
+// tickets, which have already started. There are two methods:
 //
-// Totals form a tree in scratch memory: level 0 has a slot per tile, and each level above has a
-// slot per W slots below. A tile reads at most W - 1 slots of each level, all levels at once, so
-// no chain of prefixes forms and the association never depends on timing. A tile waits only for
-// tiles with earlier tickets, which have already started.
+// The chain: a tile publishes its total and later its prefix, and reads back to the nearest prefix.
+// Timing decides the association, so it serves only operators for which that cannot matter.
+//
+// The tree: level 0 has a slot per tile, and each level above has a slot per W slots below. A tile
+// reads under W slots of each level, all levels at once. The association is fixed, and separate
+// passes can fill the tree on a device where blocks must not wait. It is 4% slower on an H200.
 //
 // Slots are tagged with the launch's epoch, so nothing is cleared between launches. The epoch lives
 // on the device, where a replayed graph advances it too.
 #ifndef SCANFOLD_KERNELS_LOOK_BACK_HPP
 #define SCANFOLD_KERNELS_LOOK_BACK_HPP
 
-#include "args.h"
+#include "operators.hpp"
 #include "tagged.hpp"
 #include "warp.hpp"
 
@@ -20,10 +23,13 @@ template <int W, class Op>
 struct LookBack {
   using T = typename Op::Value;
   static constexpr u32 kLevelBits = kLog2<W>;
+  // Epochs are even, which leaves this bit of a tag to mark a prefix.
+  static constexpr u32 kPrefix = 1;
 
   struct Shared {
     // For each set bit of the tile's number, the total of the block of tiles that it stands for.
-    T blocks[32];
+    // The chain has one block, of all earlier tiles.
+    T blocks[kAnyOrder<Op> && !SF_LANGUAGE_SYCL ? 1 : SF_TILE_BITS];
     u32 tile;
     u32 tag;
   };
@@ -31,54 +37,77 @@ struct LookBack {
   const Thread<W>& thread;
   const Op& op;
   Shared& shared;
-  char* scratch;
-  u32 tiles;
-
-  SF_DEVICE u32* next_ticket() const { return reinterpret_cast<u32*>(scratch); }
-  SF_DEVICE u32* epoch() const { return reinterpret_cast<u32*>(scratch + SF_HEADER_BYTES / 2); }
-
-  SF_DEVICE Word* slot(u32 level, u32 index) const {
-    for (u32 below = 0; below < level; ++below) index += tiles >> (below * kLevelBits);
-    return reinterpret_cast<Word*>(scratch + SF_HEADER_BYTES + u64(index) * SF_SLOT_BYTES);
-  }
+  const sf_args& args;
 
   // Gives the block its tile: by ticket if it may have to wait, else by position.
   SF_DEVICE u32 take_tile(bool by_ticket) const {
-    if (tiles == 1) return 0;
+    if (args.extent == 1) return 0;
     if (thread.index() == 0) {
-      shared.tag = load_relaxed(epoch()) + 1;
-#ifdef NOTICKET
-      shared.tile = thread.block();
-#else
+      const u32 last_tag = load_relaxed(epoch());
       shared.tile = by_ticket ? fetch_increment(next_ticket()) : thread.block();
-#endif
+      shared.tag = last_tag + 2;
     }
-#ifdef NOTICKET
-    return thread.block();
-#endif
     thread.barrier();
     return shared.tile;
   }
 
-  SF_DEVICE void publish_tile(u32 tile, T total) const {
+  SF_DEVICE void publish_total(u32 tile, T total) const {
     if (thread.index() == 0) publish(slot(0, tile), total, shared.tag);
   }
 
-  // The pairwise tree over the first `count` slots of a group, and `own` in the lanes after them.
-  SF_DEVICE T read_group(u32 level, u32 group, u32 count, T own) const {
-    if (thread.lane() < count) own = await<T>(slot(level, group * W + thread.lane()), shared.tag);
-    return build_tree<W>(thread, op, own);
+  // One warp totals a full group of `level` into the level above.
+  SF_DEVICE void close_group(u32 level, u32 group) const {
+    publish_group(level, group, read_group(level, group, W, Op::identity()));
   }
 
-  SF_DEVICE void publish_group(u32 level, u32 group, T tree) const {
-    if (thread.lane() == W - 1) publish(slot(level + 1, group), tree, shared.tag);
+  // Applies to `carry` every tile before `tile`, whose own total is `total`. Unless `single_pass`,
+  // earlier passes have filled the tree.
+  SF_DEVICE T carry_to(u32 tile, T carry, T total, bool single_pass) const {
+    if (args.extent == 1) return carry;
+    if (single_pass) publish_total(tile, total);
+    carry = kAnyOrder<Op> && single_pass ? op(carry, through_chain(tile, total))
+                                         : through_tree(tile, carry, total, single_pass);
+    // Every other tile has published by now, so each has its ticket and has read the epoch.
+    if (single_pass && tile == args.extent - 1 && thread.index() == 0) {
+      store_relaxed(next_ticket(), 0u);
+      store_relaxed(epoch(), shared.tag);
+    }
+    return carry;
   }
 
-  // Applies to `carry` every tile before `tile`, whose own total is `total`. With `publishing`, it
-  // also fills the slots that this tile completes.
-  SF_DEVICE T carry_to(u32 tile, T carry, T total, bool publishing) const {
-    if (tiles == 1) return carry;
-    if (publishing) publish_tile(tile, total);
+ private:
+  SF_DEVICE char* scratch() const { return static_cast<char*>(args.scratch); }
+  SF_DEVICE u32* next_ticket() const { return reinterpret_cast<u32*>(scratch()); }
+  SF_DEVICE u32* epoch() const { return reinterpret_cast<u32*>(scratch() + SF_HEADER_BYTES / 2); }
+
+  SF_DEVICE Word* slot(u32 level, u32 index) const {
+    SF_NO_UNROLL
+    for (u32 below = 0; below < level; ++below) index += args.extent >> (below * kLevelBits);
+    return reinterpret_cast<Word*>(scratch() + SF_HEADER_BYTES + u64(index) * SF_SLOT_BYTES);
+  }
+
+  SF_DEVICE T through_chain(u32 tile, T total) const {
+    if (thread.warp() == 0) {
+      const u32 lane = thread.lane(), tag = shared.tag;
+      T before = Op::identity();
+      for (u32 end = tile, nearest = W; nearest == W; end -= W) {
+        T value = Op::identity();
+        nearest = thread.first_lane_where(lane >= end ||
+                                          await(slot(0, end - 1 - lane), tag, kPrefix, value));
+        if (lane <= nearest) before = op(value, before);
+      }
+      before = fold_warp(thread, op, before);
+      if (lane == 0) {
+        publish(slot(0, tile), op(before, total), tag | kPrefix);
+        shared.blocks[0] = before;
+      }
+    }
+    thread.barrier();
+    return shared.blocks[0];
+  }
+
+  SF_DEVICE T through_tree(u32 tile, T carry, T total, bool publishing) const {
+    SF_NO_UNROLL
     for (u32 level = thread.warp(); level * kLevelBits < 32; level += thread.warps()) {
       const u32 position = tile >> (level * kLevelBits);
       if (position == 0) break;
@@ -86,40 +115,40 @@ struct LookBack {
       const T tree = read_group(level, position / W, count, total);
       // This cannot wait for the barrier, or each group would wait for the one before it.
       if (publishing && level == 0 && count == W - 1) publish_group(0, position / W, tree);
-      SF_UNROLL
-      for (u32 bit = 0; bit < kLevelBits; ++bit) {
-        if (count >> bit & 1 && end == count >> bit << bit) {
-          shared.blocks[level * kLevelBits + bit] = tree;
-        }
-      }
+      // Lane end - 1 holds a block of `size` slots, which counts if `count` begins with `end`.
+      const u32 size = end & (0 - end);
+      if ((count & (0 - size)) == end) shared.blocks[level * kLevelBits + highest_bit(size)] = tree;
     }
     thread.barrier();
 
-    if (thread.index() == 0) {
-      if (publishing && (tile + 1) % (W * W) == 0) publish_upper_levels(tile, total);
-      // Every other tile has published, so each has its ticket and has read the epoch.
-      if (tile == tiles - 1 && publishing) advance();
+    if (publishing && thread.index() == 0 && (tile + 1) % (W * W) == 0) {
+      SF_NO_UNROLL
+      for (u32 bits = 1; tile >> (bits - 1) & 1; ++bits) {
+        total = op(shared.blocks[bits - 1], total);
+        if (bits > kLevelBits && bits % kLevelBits == 0) {
+          publish(slot(bits / kLevelBits, tile >> bits), total, shared.tag);
+        }
+      }
     }
-    for (u32 rest = tile; rest != 0;) {
-      const u32 bit = highest_bit(rest);
-      carry = op(carry, shared.blocks[bit]);
-      rest ^= 1u << bit;
+    // Four bits at a time, so that the loads of each step overlap.
+    SF_NO_UNROLL
+    for (int low = highest_bit(tile | 1) & ~3u; low >= 0; low -= 4) {
+      SF_UNROLL
+      for (int bit = 3; bit >= 0; --bit) {
+        if (tile >> low >> bit & 1) carry = op(carry, shared.blocks[low + bit]);
+      }
     }
     return carry;
   }
 
-  SF_DEVICE void advance() const {
-    store_relaxed(next_ticket(), 0u);
-    store_relaxed(epoch(), shared.tag);
+  // The pairwise tree over the first `count` slots of a group, and `own` in the lanes after them.
+  SF_DEVICE T read_group(u32 level, u32 group, u32 count, T own) const {
+    if (thread.lane() < count) await(slot(level, group * W + thread.lane()), shared.tag, 0, own);
+    return build_tree<W>(thread, op, own);
   }
 
-  SF_DEVICE void publish_upper_levels(u32 tile, T total) const {
-    for (u32 bits = 1; tile >> (bits - 1) & 1; ++bits) {
-      total = op(shared.blocks[bits - 1], total);
-      if (bits > kLevelBits && bits % kLevelBits == 0) {
-        publish(slot(bits / kLevelBits, tile >> bits), total, shared.tag);
-      }
-    }
+  SF_DEVICE void publish_group(u32 level, u32 group, T tree) const {
+    if (thread.lane() == W - 1) publish(slot(level + 1, group), tree, shared.tag);
   }
 };
 

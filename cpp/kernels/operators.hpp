@@ -91,6 +91,10 @@ struct Xor : Unkeyed<T> {
   SF_DEVICE T operator()(T a, T b) const { return a ^ b; }
 };
 
+// Whether neither the order nor the association of the operands can change a result.
+template <class Op>
+constexpr bool kAnyOrder = typename Op::Value(0.5) == 0;
+
 // The elements that pad a tile, before encoding.
 template <class Op>
 SF_DEVICE Pack<typename Op::Value> padding(const Op& op) {

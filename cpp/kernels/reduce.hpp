@@ -4,6 +4,7 @@
 #define SCANFOLD_KERNELS_REDUCE_HPP
 
 #include "lane.hpp"
+#include "shapes.hpp"
 #include "span.hpp"
 #include "tagged.hpp"
 
@@ -13,8 +14,8 @@ namespace scanfold {
 template <int W, class Op>
 struct Reduce {
   using T = typename Op::Value;
-  static constexpr int kThreads = SF_REDUCE_THREADS;
-  static constexpr int kBlocksPerUnit = 4;
+  static constexpr int kThreads = kReduceShape.threads;
+  static constexpr int kBlocksPerUnit = kReduceShape.blocks_per_unit;
   static constexpr int kWarps = kThreads / W < W ? kThreads / W : W;
   static constexpr int kPacks = SF_PAGE_BYTES / (W * kVectorBytes);
   static constexpr u32 kPageCount = SF_PAGE_BYTES / sizeof(T);
@@ -35,11 +36,11 @@ struct Reduce {
     if constexpr (sizeof(T) < 4) {
       T total = Op::identity();
       SF_UNROLL
-      for (const Pack<T>& pack : packs) total = op(total, fold_pack(op, op.encode(pack)));
-      return shuffle(thread, build_tree<W>(thread, op, total), W - 1);
+      for (int r = 0; r < kPacks; ++r) total = op(total, fold_pack(op, op.encode(packs[r])));
+      return fold_warp(thread, op, total);
     } else {
       SF_UNROLL
-      for (Pack<T>& pack : packs) pack = op.encode(pack);
+      for (int r = 0; r < kPacks; ++r) packs[r] = op.encode(packs[r]);
       SF_UNROLL
       for (int half = kPacks / 2; half > 0; half /= 2) {
         SF_UNROLL

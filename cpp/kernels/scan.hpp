@@ -1,67 +1,114 @@
-// Scan in a single pass, in the order of docs/float-order.md. Totals go up a pairwise tree (lines,
-// lanes, warps, tiles), and carries come down it.
+// Scan in a single pass. While a block looks back, each warp holds one span of the tile in
+// registers and, where the tuning says so, parks a second in shared memory.
 #ifndef SCANFOLD_KERNELS_SCAN_HPP
 #define SCANFOLD_KERNELS_SCAN_HPP
 
-#include "line.hpp"
 #include "look_back.hpp"
-#include "stage.hpp"
+#include "shapes.hpp"
+#include "span_scan.hpp"
 
 namespace scanfold {
 
-// Needs a power-of-two block of at most W warps.
+// Needs a commutative operator, and a power-of-two block of at most W spans.
 template <int W, class Op>
 struct Scan {
   using T = typename Op::Value;
-  static constexpr int kThreads = SF_SCAN_THREADS;
-  static constexpr int kBlocksPerUnit = SCAN_B;
-  static constexpr int kWarps = kThreads / W < W ? kThreads / W : W;
-  static constexpr int kLines = SF_SCAN_THREAD_BYTES / SF_LINE_BYTES;
+  static constexpr int kThreads = kScanShape.threads;
+  static constexpr int kBlocksPerUnit = kScanShape.blocks_per_unit;
+  static constexpr int kSpanPacks = kScanShape.packs;
+  static constexpr int kWarpSpans = kScanParks ? 2 : 1;
+  static constexpr int kPacks = kWarpSpans * kSpanPacks;
+  static constexpr int kSpans = kThreads / W * kWarpSpans < W ? kThreads / W * kWarpSpans : W;
+  static constexpr u32 kSpanCount = W * kSpanPacks * Pack<T>::kCount;
+  using Packs = Pack<T>[kSpanPacks];
 
   struct Shared {
+    Vector parked[kScanParks ? kSpanPacks : 1][kScanParks ? kThreads : 1];
     typename LookBack<W, Op>::Shared look_back;
-    T warp_totals[kWarps];
+    T span_totals[kSpans];
   };
 
-  static SF_DEVICE void run(const Thread<W>& thread, Shared& shared, Vector* staging,
-                            const sf_args& args) {
-    const Op op(args.key);
-    const LookBack<W, Op> look_back{thread, op, shared.look_back, static_cast<char*>(args.scratch),
-                                    args.extent};
-    const bool single_pass = !(args.flags & (SF_PASS_TOTALS | SF_PASS_GROUPS | SF_PASS_FINISH));
-    const u32 lane = thread.lane(), warp = thread.warp();
-
-    const u32 tile = look_back.take_tile(single_pass);
-    const u64 first = (u64(tile) * thread.warps() + warp) * Stage<W, T>::kCount;
-    const Stage<W, T> stage(thread, staging);
-    stage.load(static_cast<const T*>(args.input), args.count, first, padding(op));
-
-    T line_tree[kLines];
-    SF_UNROLL
-    for (int i = 0; i < kLines; ++i) {
-      line_tree[i] = Line<Op>(op, stage.own_run() + i * Line<Op>::kPacks).total(op);
+  static SF_DEVICE void run(const Thread<W>& thread, Shared& shared, const sf_args& args) {
+    if constexpr (kAnyOrder<Op>) {
+      run_with<AnyOrderScan<W, kSpanPacks, Op>>(thread, shared, args);
+    } else {
+      run_with<FixedOrderScan<W, kSpanPacks, Op>>(thread, shared, args);
     }
-    const T lane_tree = build_tree<W>(thread, op, fold_pairwise(op, line_tree));
-    if (lane == W - 1) shared.warp_totals[warp] = lane_tree;
+  }
+
+ private:
+  // Loads the warp's first span into `packs`, and parks its second.
+  static SF_DEVICE void load(const Thread<W>& thread, const Op& op, Shared& shared,
+                             const sf_args& args, u64 first, Packs& packs) {
+    const T* input = static_cast<const T*>(args.input);
+    int span = kWarpSpans - 1;
+    if (kScanParks && reinterpret_cast<u64>(input) % kVectorBytes == 0 &&
+        first + 2 * kSpanCount <= args.count) {
+      const Vector* from = reinterpret_cast<const Vector*>(input + first + kSpanCount) + thread.lane();
+      SF_UNROLL
+      for (int r = 0; r < kSpanPacks; ++r) start_copy(&shared.parked[r][thread.index()], from + r * W);
+      span = 0;
+    }
+    SF_NO_UNROLL
+    for (;; --span) {
+      load_span(thread, input, args.count, first + span * kSpanCount, padding(op), packs);
+      if (span == 0) break;
+      SF_UNROLL
+      for (int r = 0; r < kSpanPacks; ++r) shared.parked[r][thread.index()] = packs[r].bits;
+    }
+    SF_UNROLL
+    for (int r = 0; r < kSpanPacks; ++r) packs[r] = op.encode(packs[r]);
+  }
+
+  template <class SpanScan>
+  static SF_DEVICE void run_with(const Thread<W>& thread, Shared& shared, const sf_args& args) {
+    const Op op(args.key);
+    const LookBack<W, Op> look_back{thread, op, shared.look_back, args};
+    // CUDA and HIP devices always keep a started block running.
+    const u32 pass = SF_LANGUAGE_SYCL ? args.flags & (SF_PASS_TOTALS | SF_PASS_GROUPS | SF_PASS_FINISH) : 0;
+    const u32 lane = thread.lane(), own = thread.warp() * kWarpSpans, spans = thread.warps() * kWarpSpans;
+
+    const u32 tile = look_back.take_tile(pass == 0);
+    if (pass == SF_PASS_GROUPS) return look_back.close_group(args.detail, tile);
+
+    const u64 first = (u64(tile) * spans + own) * kSpanCount;
+    Packs packs;
+    load(thread, op, shared, args, first, packs);
+    SpanScan scan{}, parked_scan{};
+    const auto parked = [&](int r) { return op.encode({shared.parked[r][thread.index()]}); };
+    T span_total = scan.total(thread, op, [&](int r) { return packs[r]; });
+    SF_UNROLL
+    for (int r = 0; r < kSpanPacks; ++r) forget(packs[r].bits);
+    if constexpr (kScanParks) {
+      finish_copies();
+      const T parked_total = parked_scan.total(thread, op, parked);
+      if (lane == 1) span_total = parked_total;
+    }
+    if (lane < kWarpSpans) shared.span_totals[own + lane] = span_total;
     thread.barrier();
-    const T warp_tree = build_tree<kWarps>(
-        thread, op, lane < thread.warps() ? shared.warp_totals[lane] : Op::identity());
-    const T total = shuffle(thread, warp_tree, kWarps - 1);
+    const T span_tree = build_tree<kSpans>(thread, op, lane < spans ? shared.span_totals[lane] : Op::identity());
+    const T total = shuffle(thread, span_tree, kSpans - 1);
+    if (pass == SF_PASS_TOTALS) return look_back.publish_total(tile, total);
 
     T carry = args.flags & SF_HAS_INIT ? op.encode(Pack<T>::splat(copy_bits<T>(args.init))).first()
                                        : Op::identity();
-    carry = look_back.carry_to(tile, carry, total, single_pass);
-    carry = carry_through_tree<kWarps>(thread, op, carry, warp_tree, warp);
-    carry = carry_through_tree<W>(thread, op, carry, lane_tree, lane);
+    carry = look_back.carry_to(tile, carry, total, pass == 0);
+    carry = carry_through_tree<kSpans>(thread, op, carry, span_tree, own);
 
-    T carries[kLines] = {carry};
-    SF_UNROLL
-    for (int i = 0; i < kLines; ++i) {
-      if (i > 0) carries[i] = op(carries[i & (i - 1)], line_tree[i - 1]);
-      Vector* line = stage.own_run() + i * Line<Op>::kPacks;
-      Line<Op>(op, line).scan(op, carries[i], args.flags & SF_EXCLUSIVE, line);
+    SF_NO_UNROLL
+    for (int span = 0;; ++span) {
+      const SpanWriter<W, kSpanPacks, T> writer(thread, static_cast<T*>(args.output), args.count, first + span * kSpanCount);
+      scan.finish(thread, op, carry, packs, [&](int r, Pack<T> inclusive, T before) {
+        packs[r] = op.decode(choose(args.flags & SF_EXCLUSIVE, push_front(before, inclusive), inclusive));
+        writer.offer(r, packs[r]);
+      });
+      writer.finish(packs);
+      if (span == kWarpSpans - 1) break;
+      SF_UNROLL
+      for (int r = 0; r < kSpanPacks; ++r) packs[r] = parked(r);
+      scan = parked_scan;
+      carry = op(carry, shared.span_totals[own]);
     }
-    stage.store(static_cast<T*>(args.output), args.count, first);
   }
 };
 

@@ -25,14 +25,23 @@ struct Cover {
 
   SF_DEVICE Vector* vector(u32 index) const { return reinterpret_cast<Vector*>(base) + index; }
 
-  // Calls visit(i, element) for the elements of vector `index` that lie in [begin, end).
-  template <class Visit>
-  SF_DEVICE void for_each_inside(u32 index, u32 begin, Visit visit) const {
+  // The elements of vector `index` that lie in [begin, end), and `fill` for the others.
+  SF_DEVICE Pack<T> load_inside(u32 index, u32 begin, Pack<T> fill) const {
+    const T* from = reinterpret_cast<const T*>(vector(index));
+    return Pack<T>::generate([&](int i) { return inside(index, i, begin) ? from[i] : fill.get(i); });
+  }
+
+  // Stores the elements of vector `index` that lie in the span.
+  SF_DEVICE void store_inside(u32 index, Pack<T> pack) const {
     SF_UNROLL
     for (int i = 0; i < Pack<T>::kCount; ++i) {
-      const u32 at = index * kVectorBytes + i * sizeof(T);
-      if (at >= begin && at < end) visit(i, *reinterpret_cast<T*>(base + at));
+      if (inside(index, i, shift)) reinterpret_cast<T*>(vector(index))[i] = pack.get(i);
     }
+  }
+
+  SF_DEVICE bool inside(u32 index, int element, u32 begin) const {
+    const u32 at = index * kVectorBytes + element * u32(sizeof(T));
+    return at >= begin && at < end;
   }
 };
 
@@ -48,20 +57,20 @@ SF_DEVICE void load_span(const Thread<W>& thread, const T* array, u64 count, u64
 
   if (begin == 0 && cover.end >= kBytes + (cover.shift ? kVectorBytes : 0)) {
     SF_UNROLL
-    for (int r = 0; r < R; ++r) packs[r].bits = load_vector(cover.vector(r * W + lane));
+    for (int r = 0; r < R; ++r) packs[r].bits = load_vector(cover.vector(lane) + r * W);
     if (cover.shift && lane == 0) beyond.bits = load_vector(cover.vector(R * W));
   } else {
     const u32 tail = cover.end / kVectorBytes;
     Pack<T> edge = fill;
-    if (lane == tail % W) cover.for_each_inside(tail, begin, [&](int i, T x) { edge.set(i, x); });
+    if (lane == tail % W) edge = cover.load_inside(tail, begin, fill);
     SF_UNROLL
     for (int r = 0; r <= R; ++r) {
       const u32 index = r * W + lane;
       Pack<T> pack = choose(index == tail, edge, fill);
-      if (index < tail && index * kVectorBytes >= begin) pack.bits = load_vector(cover.vector(index));
+      if (index < tail && index * kVectorBytes >= begin) pack.bits = load_vector(cover.vector(lane) + r * W);
       (r < R ? packs[r % R] : beyond) = pack;
     }
-    if (begin && lane == 0) cover.for_each_inside(0, begin, [&](int i, T x) { packs[0].set(i, x); });
+    if (begin && lane == 0) packs[0] = cover.load_inside(0, begin, fill);
   }
 
   if (cover.shift) {
@@ -73,20 +82,26 @@ SF_DEVICE void load_span(const Thread<W>& thread, const T* array, u64 count, u64
   }
 }
 
-// Stores the span that starts at element `first`, and nothing outside it or the array.
+// Stores the span that starts at element `first`, and nothing outside it or the array. Offer each
+// pack as soon as it is ready, then finish with all of them.
 template <int W, int R, class T>
-SF_DEVICE void store_span(const Thread<W>& thread, T* array, u64 count, u64 first,
-                          Pack<T> (&packs)[R]) {
-  constexpr u32 kBytes = R * W * kVectorBytes;
-  const u32 lane = thread.lane();
-  const Cover<T> cover(array, count, first, kBytes);
+struct SpanWriter {
+  static constexpr u32 kBytes = R * W * kVectorBytes;
+  const Thread<W>& thread;
+  const Cover<T> cover;
 
-  if (cover.shift == 0 && cover.end == kBytes) {
-    SF_UNROLL
-    for (int r = 0; r < R; ++r) store_vector(cover.vector(r * W + lane), packs[r].bits);
-    return;
+  SF_DEVICE SpanWriter(const Thread<W>& thread, T* array, u64 count, u64 first)
+      : thread(thread), cover(array, count, first, kBytes) {}
+
+  SF_DEVICE bool whole_vectors() const { return cover.shift == 0 && cover.end == kBytes; }
+
+  SF_DEVICE void offer(int r, Pack<T> pack) const {
+    if (whole_vectors()) store_vector(cover.vector(thread.lane()) + r * W, pack.bits);
   }
 
+  SF_DEVICE void finish(Pack<T> (&packs)[R]) const {
+  if (whole_vectors()) return;
+  const u32 lane = thread.lane();
   Pack<T> edge = packs[R - 1];
   if (cover.shift) {
     edge = window(from_previous_lane(thread, edge), edge, kVectorBytes - cover.shift);
@@ -102,14 +117,13 @@ SF_DEVICE void store_span(const Thread<W>& thread, T* array, u64 count, u64 firs
     const u32 index = r * W + lane;
     edge = choose(index == tail, packs[r], edge);
     if (index < tail && index * kVectorBytes >= cover.shift) {
-      store_vector(cover.vector(index), packs[r].bits);
+      store_vector(cover.vector(lane) + r * W, packs[r].bits);
     }
   }
-  if (lane == tail % W) cover.for_each_inside(tail, cover.shift, [&](int i, T& x) { x = edge.get(i); });
-  if (cover.shift && lane == 0) {
-    cover.for_each_inside(0, cover.shift, [&](int i, T& x) { x = packs[0].get(i); });
-  }
+  if (lane == tail % W) cover.store_inside(tail, edge);
+  if (cover.shift && lane == 0) cover.store_inside(0, packs[0]);
 }
+};
 
 }  // namespace scanfold
 

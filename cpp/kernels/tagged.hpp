@@ -20,8 +20,10 @@ SF_DEVICE Word tagged_piece(T value, int piece, u32 tag) {
 
 template <class T>
 SF_DEVICE void publish(Word* slot, T value, u32 tag) {
+  Word words[kPieces<T>];
   SF_UNROLL
-  for (int i = 0; i < kPieces<T>; ++i) store_relaxed(slot + i, tagged_piece(value, i, tag));
+  for (int i = 0; i < kPieces<T>; ++i) words[i] = tagged_piece(value, i, tag);
+  store_relaxed(slot, words);
 }
 
 template <class T>
@@ -30,24 +32,25 @@ SF_DEVICE void publish_to_host(Word* slot, T value, u32 tag) {
   for (int i = 0; i < kPieces<T>; ++i) store_to_host(slot + i, tagged_piece(value, i, tag));
 }
 
+// Waits for a whole value whose tag is `tag` or `tag | option`, and tells whether it has `option`.
 template <class T>
-SF_DEVICE T await(const Word* slot, u32 tag) {
-  u64 bits;
-  bool arrived;
-  do {
-    bits = 0;
-    arrived = true;
+SF_DEVICE bool await(const Word* slot, u32 tag, u32 option, T& value) {
+  for (;;) {
+    Word words[kPieces<T>];
+    load_relaxed(slot, words);
+    const u32 found = u32(words[0] >> kPieceBits);
+    bool whole = (found & ~option) == tag;
+    u64 bits = 0;
     SF_UNROLL
     for (int i = 0; i < kPieces<T>; ++i) {
-      const Word word = load_relaxed(slot + i);
-      arrived &= word >> kPieceBits == tag;
-      bits |= u64(word & kPieceMask) << (i * kPieceBits);
+      whole &= words[i] >> kPieceBits == found;
+      bits |= u64(words[i] & kPieceMask) << (i * kPieceBits);
     }
-#ifdef SLEEP
-    if (!arrived) __nanosleep(SLEEP);
-#endif
-  } while (!arrived);
-  return copy_bits<T>(bits);
+    if (whole) {
+      value = copy_bits<T>(bits);
+      return found & option;
+    }
+  }
 }
 
 }  // namespace scanfold

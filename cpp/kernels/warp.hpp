@@ -33,6 +33,14 @@ SF_DEVICE T from_next_lane(const Thread<W>& thread, T value) {
   return shuffle(thread, value, (thread.lane() + 1) % W);
 }
 
+// Gives every lane the total of all lanes. The operator must be commutative.
+template <int W, class Op, class T>
+SF_DEVICE T fold_warp(const Thread<W>& thread, const Op& op, T value) {
+  SF_UNROLL
+  for (u32 half = 1; half < W; half *= 2) value = op(value, shuffle(thread, value, thread.lane() ^ half));
+  return value;
+}
+
 // Builds the pairwise tree over the first `Count` lanes. Each lane gets the largest aligned
 // power-of-two block that ends with it, so lane Count - 1 gets the total.
 template <int Count, int W, class Op, class T>

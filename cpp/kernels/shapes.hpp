@@ -1,0 +1,42 @@
+// The tuning that must be known when kernels are compiled. The rest is in backends/gpu/tuning.rs.
+#ifndef SCANFOLD_KERNELS_SHAPES_HPP
+#define SCANFOLD_KERNELS_SHAPES_HPP
+
+#include "../target.hpp"
+
+namespace scanfold {
+
+struct Shape {
+  int threads;          // in the largest block
+  int packs;            // that each thread holds in registers
+  int blocks_per_unit;  // that should fit on a compute unit, which caps the registers
+};
+
+#ifndef SH
+#define SH 256, 8, 3
+#endif
+#ifndef DH
+#define DH 512, 4, 2
+#endif
+#if SF_LANGUAGE_CUDA
+// Measured on an H200: look-back stalls blocks, so memory stays busy only when three quarters of
+// the register file hold data.
+constexpr Shape kScanShape{SH};
+constexpr Shape kDifferenceShape{DH};
+#elif SF_LANGUAGE_HIP
+// Not measured.
+constexpr Shape kScanShape{256, 8, 1};
+constexpr Shape kDifferenceShape{512, 4, 1};
+#else
+// Not measured. A sub-group on an Intel GPU has only 4 KiB of registers.
+constexpr Shape kScanShape{256, 4, 1};
+constexpr Shape kDifferenceShape{256, 2, 1};
+#endif
+// Whether a scan holds as many packs again in shared memory.
+constexpr bool kScanParks = SF_LANGUAGE_CUDA;
+// The packs of a reduce follow from the page size.
+constexpr Shape kReduceShape{256, 0, 4};
+
+}  // namespace scanfold
+
+#endif
