@@ -1,5 +1,6 @@
 // The device primitives that the kernels use, once for each language. This is the only kernel
-// header that knows a vendor.
+// header that knows a vendor. The macros that classify compiler, language and pass come from
+// scanfold-probe, which identifies toolchains with them.
 //
 // A language provides:
 //   SF_DEVICE, SF_UNROLL   qualifiers for device functions and loops
@@ -7,11 +8,11 @@
 //   Thread<Width>          position, shuffle, vote and barrier; a warp has `Width` lanes
 //   load_relaxed, store_relaxed, store_to_host, fetch_increment, fence    memory ordering
 //   load_vector, store_vector, forget                                     bulk data
-//   highest_bit
+//   start_copy, finish_copies, highest_bit
 #ifndef SCANFOLD_TARGET_HPP
 #define SCANFOLD_TARGET_HPP
 
-#include "detect.hpp"
+#include <scanfold/detect.hpp>
 
 #if SF_LANGUAGE_SYCL
 #include <sycl/sycl.hpp>
@@ -118,7 +119,7 @@ SF_DEVICE Vector load_vector(const Vector* from) {
   return {{v.x, v.y, v.z, v.w}};
 }
 SF_DEVICE void store_vector(Vector* to, Vector v) {
-  __stwb(reinterpret_cast<uint4*>(to), make_uint4(v.word[0], v.word[1], v.word[2], v.word[3]));
+  *reinterpret_cast<uint4*>(to) = make_uint4(v.word[0], v.word[1], v.word[2], v.word[3]);
 }
 // Stops the compiler from keeping values derived from `v` alive, at the price of registers.
 SF_DEVICE void forget(Vector& v) {
@@ -207,30 +208,6 @@ SF_DEVICE void finish_copies() { asm volatile("cp.async.wait_all;" : : : "memory
 SF_DEVICE void start_copy(Vector* to, const Vector* from) { *to = load_vector(from); }
 SF_DEVICE void finish_copies() {}
 #endif
-
-// Several words, each atomic by itself. One request for two speeds a look-back up measurably.
-template <int N>
-SF_DEVICE void load_relaxed(const Word* from, Word (&words)[N]) {
-#if SF_LANGUAGE_CUDA
-  if constexpr (N == 2) {
-    asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(words[0]), "=l"(words[1]) : "l"(from) : "memory");
-    return;
-  }
-#endif
-  SF_UNROLL
-  for (int i = 0; i < N; ++i) words[i] = load_relaxed(from + i);
-}
-template <int N>
-SF_DEVICE void store_relaxed(Word* to, const Word (&words)[N]) {
-#if SF_LANGUAGE_CUDA
-  if constexpr (N == 2) {
-    asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" : : "l"(to), "l"(words[0]), "l"(words[1]) : "memory");
-    return;
-  }
-#endif
-  SF_UNROLL
-  for (int i = 0; i < N; ++i) store_relaxed(to + i, words[i]);
-}
 
 }  // namespace scanfold
 

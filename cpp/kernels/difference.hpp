@@ -70,10 +70,12 @@ struct Difference {
       Pack<T> neighbours;
       if (right) {
         const T wrapped = r + 1 < kPacks ? packs[(r + 1) % kPacks].first() : outside;
-        neighbours = push_back(packs[r], from_next_lane(thread, lane == 0 ? wrapped : packs[r].first()));
+        neighbours =
+            push_back(packs[r], from_next_lane(thread, lane == 0 ? wrapped : packs[r].first()));
       } else {
         const T wrapped = r > 0 ? packs[(r + kPacks - 1) % kPacks].last() : outside;
-        neighbours = push_front(from_previous_lane(thread, lane == W - 1 ? wrapped : packs[r].last()), packs[r]);
+        neighbours = push_front(
+            from_previous_lane(thread, lane == W - 1 ? wrapped : packs[r].last()), packs[r]);
       }
       results[r] = op.decode(zip_pack(op, op.encode(packs[r]), op.encode(neighbours)));
     }

@@ -36,7 +36,9 @@ struct Keyed {
   }
 
  private:
-  SF_DEVICE T mirrored(T bits) const { return bits ^ (T(0 - (bits >> (8 * sizeof(T) - 1))) & magnitude); }
+  SF_DEVICE T mirrored(T bits) const {
+    return bits ^ (T(0 - (bits >> (8 * sizeof(T) - 1))) & magnitude);
+  }
 
   SF_DEVICE Pack<T> flipped(Pack<T> pack) const {
     const Pack<T> mask = Pack<T>::splat(flip);

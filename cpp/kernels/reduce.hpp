@@ -29,7 +29,8 @@ struct Reduce {
   };
 
   // Folds a page in half until one element is left.
-  static SF_DEVICE T fold_page(const Thread<W>& thread, const Op& op, const sf_args& args, u64 page) {
+  static SF_DEVICE T fold_page(const Thread<W>& thread, const Op& op, const sf_args& args,
+                               u64 page) {
     Pack<T> packs[kPacks];
     load_span(thread, static_cast<const T*>(args.input), args.count, page * kPageCount, padding(op),
               packs);
@@ -61,7 +62,8 @@ struct Reduce {
 
   // The pairwise total of `count` values, at most kRun for each thread of the block.
   template <class Load>
-  static SF_DEVICE T join(const Thread<W>& thread, const Op& op, Shared& shared, u32 count, Load load) {
+  static SF_DEVICE T join(const Thread<W>& thread, const Op& op, Shared& shared, u32 count,
+                          Load load) {
     T run[kRun];
     SF_UNROLL
     for (int i = 0; i < kRun; ++i) {
@@ -71,7 +73,8 @@ struct Reduce {
     const T tree = build_tree<W>(thread, op, fold_pairwise(op, run));
     if (thread.lane() == W - 1) shared.warp_totals[thread.warp()] = tree;
     thread.barrier();
-    const T own = thread.lane() < thread.warps() ? shared.warp_totals[thread.lane()] : Op::identity();
+    const T own =
+        thread.lane() < thread.warps() ? shared.warp_totals[thread.lane()] : Op::identity();
     return shuffle(thread, build_tree<kWarps>(thread, op, own), kWarps - 1);
   }
 

@@ -13,9 +13,9 @@ namespace scanfold {
 template <int W, class Op>
 struct Scan {
   using T = typename Op::Value;
-  static constexpr int kThreads = kScanShape.threads;
-  static constexpr int kBlocksPerUnit = kScanShape.blocks_per_unit;
-  static constexpr int kSpanPacks = kScanShape.packs;
+  static constexpr int kThreads = kScanShapeOf<Op>.threads;
+  static constexpr int kBlocksPerUnit = kScanShapeOf<Op>.blocks_per_unit;
+  static constexpr int kSpanPacks = kScanShapeOf<Op>.packs;
   static constexpr int kWarpSpans = kScanParks ? 2 : 1;
   static constexpr int kPacks = kWarpSpans * kSpanPacks;
   static constexpr int kSpans = kThreads / W * kWarpSpans < W ? kThreads / W * kWarpSpans : W;
@@ -44,9 +44,11 @@ struct Scan {
     int span = kWarpSpans - 1;
     if (kScanParks && reinterpret_cast<u64>(input) % kVectorBytes == 0 &&
         first + 2 * kSpanCount <= args.count) {
-      const Vector* from = reinterpret_cast<const Vector*>(input + first + kSpanCount) + thread.lane();
+      const Vector* from =
+          reinterpret_cast<const Vector*>(input + first + kSpanCount) + thread.lane();
       SF_UNROLL
-      for (int r = 0; r < kSpanPacks; ++r) start_copy(&shared.parked[r][thread.index()], from + r * W);
+      for (int r = 0; r < kSpanPacks; ++r)
+        start_copy(&shared.parked[r][thread.index()], from + r * W);
       span = 0;
     }
     SF_NO_UNROLL
@@ -65,8 +67,10 @@ struct Scan {
     const Op op(args.key);
     const LookBack<W, Op> look_back{thread, op, shared.look_back, args};
     // CUDA and HIP devices always keep a started block running.
-    const u32 pass = SF_LANGUAGE_SYCL ? args.flags & (SF_PASS_TOTALS | SF_PASS_GROUPS | SF_PASS_FINISH) : 0;
-    const u32 lane = thread.lane(), own = thread.warp() * kWarpSpans, spans = thread.warps() * kWarpSpans;
+    const u32 pass =
+        SF_LANGUAGE_SYCL ? args.flags & (SF_PASS_TOTALS | SF_PASS_GROUPS | SF_PASS_FINISH) : 0;
+    const u32 lane = thread.lane(), own = thread.warp() * kWarpSpans,
+              spans = thread.warps() * kWarpSpans;
 
     const u32 tile = look_back.take_tile(pass == 0);
     if (pass == SF_PASS_GROUPS) return look_back.close_group(args.detail, tile);
@@ -86,7 +90,8 @@ struct Scan {
     }
     if (lane < kWarpSpans) shared.span_totals[own + lane] = span_total;
     thread.barrier();
-    const T span_tree = build_tree<kSpans>(thread, op, lane < spans ? shared.span_totals[lane] : Op::identity());
+    const T span_tree =
+        build_tree<kSpans>(thread, op, lane < spans ? shared.span_totals[lane] : Op::identity());
     const T total = shuffle(thread, span_tree, kSpans - 1);
     if (pass == SF_PASS_TOTALS) return look_back.publish_total(tile, total);
 
@@ -97,9 +102,10 @@ struct Scan {
 
     SF_NO_UNROLL
     for (int span = 0;; ++span) {
-      const SpanWriter<W, kSpanPacks, T> writer(thread, static_cast<T*>(args.output), args.count, first + span * kSpanCount);
-      scan.finish(thread, op, carry, packs, [&](int r, Pack<T> inclusive, T before) {
-        packs[r] = op.decode(choose(args.flags & SF_EXCLUSIVE, push_front(before, inclusive), inclusive));
+      const SpanWriter<W, kSpanPacks, T> writer(thread, static_cast<T*>(args.output), args.count,
+                                                first + span * kSpanCount);
+      scan.finish(thread, op, carry, args.flags & SF_EXCLUSIVE, packs, [&](int r, Pack<T> results) {
+        packs[r] = op.decode(results);
         writer.offer(r, packs[r]);
       });
       writer.finish(packs);

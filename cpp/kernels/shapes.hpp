@@ -2,7 +2,7 @@
 #ifndef SCANFOLD_KERNELS_SHAPES_HPP
 #define SCANFOLD_KERNELS_SHAPES_HPP
 
-#include "../target.hpp"
+#include "operators.hpp"
 
 namespace scanfold {
 
@@ -12,30 +12,32 @@ struct Shape {
   int blocks_per_unit;  // that should fit on a compute unit, which caps the registers
 };
 
-#ifndef SH
-#define SH 256, 8, 3
-#endif
-#ifndef DH
-#define DH 512, 4, 2
-#endif
 #if SF_LANGUAGE_CUDA
-// Measured on an H200: look-back stalls blocks, so memory stays busy only when three quarters of
-// the register file hold data.
-constexpr Shape kScanShape{SH};
-constexpr Shape kDifferenceShape{DH};
+// Measured on an H100 and an H200. Look-back stalls blocks, so memory stays busy only with three
+// 64 KiB tiles on each unit. Sums take the faster shape, which takes twice as long to compile.
+constexpr Shape kScanShape{256, 8, 3};
+constexpr Shape kSumScanShape{128, 16, 3};
+constexpr Shape kDifferenceShape{512, 4, 2};
 #elif SF_LANGUAGE_HIP
 // Not measured.
 constexpr Shape kScanShape{256, 8, 1};
+constexpr Shape kSumScanShape = kScanShape;
 constexpr Shape kDifferenceShape{512, 4, 1};
 #else
 // Not measured. A sub-group on an Intel GPU has only 4 KiB of registers.
 constexpr Shape kScanShape{256, 4, 1};
+constexpr Shape kSumScanShape = kScanShape;
 constexpr Shape kDifferenceShape{256, 2, 1};
 #endif
 // Whether a scan holds as many packs again in shared memory.
 constexpr bool kScanParks = SF_LANGUAGE_CUDA;
 // The packs of a reduce follow from the page size.
 constexpr Shape kReduceShape{256, 0, 4};
+
+template <class Op>
+constexpr Shape kScanShapeOf = kScanShape;
+template <class T>
+constexpr Shape kScanShapeOf<Add<T>> = kSumScanShape;
 
 }  // namespace scanfold
 

@@ -28,7 +28,8 @@ struct Cover {
   // The elements of vector `index` that lie in [begin, end), and `fill` for the others.
   SF_DEVICE Pack<T> load_inside(u32 index, u32 begin, Pack<T> fill) const {
     const T* from = reinterpret_cast<const T*>(vector(index));
-    return Pack<T>::generate([&](int i) { return inside(index, i, begin) ? from[i] : fill.get(i); });
+    return Pack<T>::generate(
+        [&](int i) { return inside(index, i, begin) ? from[i] : fill.get(i); });
   }
 
   // Stores the elements of vector `index` that lie in the span.
@@ -67,7 +68,8 @@ SF_DEVICE void load_span(const Thread<W>& thread, const T* array, u64 count, u64
     for (int r = 0; r <= R; ++r) {
       const u32 index = r * W + lane;
       Pack<T> pack = choose(index == tail, edge, fill);
-      if (index < tail && index * kVectorBytes >= begin) pack.bits = load_vector(cover.vector(lane) + r * W);
+      if (index < tail && index * kVectorBytes >= begin)
+        pack.bits = load_vector(cover.vector(lane) + r * W);
       (r < R ? packs[r % R] : beyond) = pack;
     }
     if (begin && lane == 0) packs[0] = cover.load_inside(0, begin, fill);
@@ -100,29 +102,30 @@ struct SpanWriter {
   }
 
   SF_DEVICE void finish(Pack<T> (&packs)[R]) const {
-  if (whole_vectors()) return;
-  const u32 lane = thread.lane();
-  Pack<T> edge = packs[R - 1];
-  if (cover.shift) {
-    edge = window(from_previous_lane(thread, edge), edge, kVectorBytes - cover.shift);
+    if (whole_vectors()) return;
+    const u32 lane = thread.lane();
+    Pack<T> edge = packs[R - 1];
+    if (cover.shift) {
+      edge = window(from_previous_lane(thread, edge), edge, kVectorBytes - cover.shift);
+      SF_UNROLL
+      for (int r = R - 1; r >= 0; --r) {
+        const Pack<T> offered = choose(r > 0 && lane == W - 1, packs[(r + R - 1) % R], packs[r]);
+        packs[r] =
+            window(from_previous_lane(thread, offered), packs[r], kVectorBytes - cover.shift);
+      }
+    }
+    const u32 tail = cover.end / kVectorBytes;
     SF_UNROLL
-    for (int r = R - 1; r >= 0; --r) {
-      const Pack<T> offered = choose(r > 0 && lane == W - 1, packs[(r + R - 1) % R], packs[r]);
-      packs[r] = window(from_previous_lane(thread, offered), packs[r], kVectorBytes - cover.shift);
+    for (int r = 0; r < R; ++r) {
+      const u32 index = r * W + lane;
+      edge = choose(index == tail, packs[r], edge);
+      if (index < tail && index * kVectorBytes >= cover.shift) {
+        store_vector(cover.vector(lane) + r * W, packs[r].bits);
+      }
     }
+    if (lane == tail % W) cover.store_inside(tail, edge);
+    if (cover.shift && lane == 0) cover.store_inside(0, packs[0]);
   }
-  const u32 tail = cover.end / kVectorBytes;
-  SF_UNROLL
-  for (int r = 0; r < R; ++r) {
-    const u32 index = r * W + lane;
-    edge = choose(index == tail, packs[r], edge);
-    if (index < tail && index * kVectorBytes >= cover.shift) {
-      store_vector(cover.vector(lane) + r * W, packs[r].bits);
-    }
-  }
-  if (lane == tail % W) cover.store_inside(tail, edge);
-  if (cover.shift && lane == 0) cover.store_inside(0, packs[0]);
-}
 };
 
 }  // namespace scanfold

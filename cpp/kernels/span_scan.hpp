@@ -8,6 +8,10 @@
 
 namespace scanfold {
 
+// Packs that take each step side by side. Compilers keep shuffles in source order, so with one at
+// a time each would wait for the last.
+constexpr int kAbreast = SF_LANGUAGE_CUDA ? 8 : 4;
+
 // For operators whose order cannot matter.
 template <int W, int R, class Op>
 struct AnyOrderScan {
@@ -22,24 +26,36 @@ struct AnyOrderScan {
     return fold_warp(thread, op, sum);
   }
 
-  // Calls emit(r, inclusive results, the result before them) for each pack.
+  // Calls emit(r, results) for each pack.
   template <class Emit>
-  SF_DEVICE void finish(const Thread<W>& thread, const Op& op, T carry, Pack<T> (&packs)[R],
-                        Emit emit) {
+  SF_DEVICE void finish(const Thread<W>& thread, const Op& op, T carry, bool exclusive,
+                        Pack<T> (&packs)[R], Emit emit) {
     const u32 lane = thread.lane();
     SF_UNROLL
-    for (int r = 0; r < R; ++r) {
-      T through = fold_pack(op, packs[r]);
+    for (int first = 0; first < R; first += kAbreast) {
+      T through[kAbreast], totals[kAbreast];
+      SF_UNROLL
+      for (int i = 0; i < kAbreast; ++i) through[i] = fold_pack(op, packs[first + i]);
       SF_UNROLL
       for (u32 step = 1; step < W; step *= 2) {
-        const T left = shuffle(thread, through, (lane - step) % W);
-        if (lane >= step) through = op(left, through);
+        SF_UNROLL
+        for (int i = 0; i < kAbreast; ++i) {
+          const T left = shuffle(thread, through[i], (lane - step) % W);
+          if (lane >= step) through[i] = op(left, through[i]);
+        }
       }
-      // Lane 0 has no left neighbour, and receives the total instead.
-      const T left = op(carry, from_previous_lane(thread, through));
-      const T before = lane == 0 ? carry : left;
-      carry = shuffle(thread, left, 0);
-      emit(r, scan_pack(op, before, packs[r]), before);
+      SF_UNROLL
+      for (int i = 0; i < kAbreast; ++i) {
+        totals[i] = shuffle(thread, through[i], W - 1);
+        through[i] = from_previous_lane(thread, through[i]);
+      }
+      SF_UNROLL
+      for (int i = 0; i < kAbreast; ++i) {
+        const T before = lane == 0 ? carry : op(carry, through[i]);
+        const Pack<T> pack = scan_pack(op, before, packs[first + i]);
+        emit(first + i, choose(exclusive, push_front(before, pack), pack));
+        carry = op(carry, totals[i]);
+      }
     }
   }
 };
@@ -60,65 +76,83 @@ struct FixedOrderScan {
   template <class Get>
   SF_DEVICE T total(const Thread<W>& thread, const Op& op, Get pack) {
     const u32 lane = thread.lane();
-    T sum = transposed_totals<0, R>(thread, op, pack);
+    // Each shuffle serves two packs, until lane l has pack l % R's total over its group of R lanes.
+    T sums[R];
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) sums[r] = fold_pack(op, pack(r));
+    SF_UNROLL
+    for (int half = 1; half < R; half *= 2) {
+      SF_UNROLL
+      for (int r = 0; r < R; r += 2 * half) {
+        const T low = sums[r], high = sums[r + half];
+        sums[r] =
+            op(lane & half ? high : low, shuffle(thread, lane & half ? low : high, lane ^ half));
+      }
+    }
+    T sum = sums[0];
     SF_UNROLL
     for (u32 half = R; half < kLanes; half *= 2) sum = op(sum, shuffle(thread, sum, lane ^ half));
-    if constexpr (W > kLanes) sum = shuffle(thread, sum, lane % (W / kLanes) * kLanes + lane / (W / kLanes));
+    if constexpr (W > kLanes)
+      sum = shuffle(thread, sum, lane % (W / kLanes) * kLanes + lane / (W / kLanes));
     tree = build_tree<kSegments>(thread, op, sum);
     return shuffle(thread, tree, kSegments - 1);
   }
 
   template <class Emit>
-  SF_DEVICE void finish(const Thread<W>& thread, const Op& op, T span_carry, Pack<T> (&packs)[R],
-                        Emit emit) {
+  SF_DEVICE void finish(const Thread<W>& thread, const Op& op, T span_carry, bool exclusive,
+                        Pack<T> (&packs)[R], Emit emit) {
+    static_assert(kAbreast % kRowSegments == 0, "the packs of a row go abreast");
     const u32 lane = thread.lane();
-    const T carries = carry_through_tree<kSegments>(thread, op, span_carry, tree, lane & ~(kRowSegments - 1));
-    T previous{};
+    const T carries =
+        carry_through_tree<kSegments>(thread, op, span_carry, tree, lane & ~(kRowSegments - 1));
     SF_UNROLL
-    for (int r = 0; r < R; ++r) {
+    for (int first = 0; first < R; first += kAbreast) {
+      const auto each = [&](auto step) {
+        SF_UNROLL
+        for (int i = 0; i < kAbreast; ++i) packs[first + i] = step(first + i, packs[first + i]);
+      };
+      const auto carry = [&](int r) { return shuffle(thread, carries, (r * W + lane) / kLanes); };
+
       // Sklansky's steps: within the pack, across lanes, then across segments.
-      Pack<T> pack = packs[r];
       SF_UNROLL
       for (int half = 1; half < Pack<T>::kCount; half *= 2) {
-        pack = Pack<T>::generate([&](int i) {
-          return i & half ? op(pack.get((i & ~(half - 1)) - 1), pack.get(i)) : pack.get(i);
+        each([&](int, Pack<T> pack) {
+          return Pack<T>::generate([&](int i) {
+            return i & half ? op(pack.get((i & ~(half - 1)) - 1), pack.get(i)) : pack.get(i);
+          });
         });
       }
       SF_UNROLL
       for (u32 half = 1; half < kLanes; half *= 2) {
-        const T left = shuffle(thread, pack.last(), (lane & ~(2 * half - 1)) + half - 1);
-        if (lane & half) pack = prepend(op, left, pack);
+        each([&](int, Pack<T> pack) {
+          const T left = shuffle(thread, pack.last(), (lane & ~(2 * half - 1)) + half - 1);
+          return lane & half ? prepend(op, left, pack) : pack;
+        });
       }
       SF_UNROLL
       for (int half = 1; half < kRowSegments; half *= 2) {
-        if (r & half) pack = prepend(op, shuffle(thread, tree, (r & ~(half - 1)) - 1), pack);
+        each([&](int r, Pack<T> pack) {
+          return r & half ? prepend(op, shuffle(thread, tree, (r & ~(half - 1)) - 1), pack) : pack;
+        });
       }
-
-      const u32 position = r * W + lane;
-      const T carry = shuffle(thread, carries, position / kLanes);
-      pack = prepend(op, carry, pack);
-      const T left = from_previous_lane(thread, kRowSegments > 1 && lane == W - 1 ? previous : pack.last());
-      previous = pack.last();
-      emit(r, pack, position % kRowPacks == 0 ? carry : left);
+      if (exclusive) {
+        T previous{};
+        each([&](int r, Pack<T> pack) {
+          const T left = from_previous_lane(
+              thread, kRowSegments > 1 && lane == W - 1 ? previous : pack.last());
+          previous = pack.last();
+          return push_front((r * W + lane) % kRowPacks == 0 ? Op::identity() : left, pack);
+        });
+      }
+      each([&](int r, Pack<T> pack) { return prepend(op, carry(r), pack); });
+      SF_UNROLL
+      for (int i = 0; i < kAbreast; ++i) emit(first + i, packs[first + i]);
     }
   }
 
  private:
   static SF_DEVICE Pack<T> prepend(const Op& op, T left, Pack<T> pack) {
     return zip_pack(op, Pack<T>::splat(left), pack);
-  }
-
-  // Lane l returns the total of pack First + l % N over its group of N lanes. Each shuffle serves two packs.
-  template <int First, int N, class Get>
-  static SF_DEVICE T transposed_totals(const Thread<W>& thread, const Op& op, Get pack) {
-    if constexpr (N == 1) {
-      return fold_pack(op, pack(First));
-    } else {
-      const T low = transposed_totals<First, N / 2>(thread, op, pack);
-      const T high = transposed_totals<First + N / 2, N / 2>(thread, op, pack);
-      const bool upper = thread.lane() & N / 2;
-      return op(upper ? high : low, shuffle(thread, upper ? low : high, thread.lane() ^ N / 2));
-    }
   }
 };
 

@@ -15,15 +15,14 @@ constexpr int kPieces = (8 * sizeof(T) + kPieceBits - 1) / kPieceBits;
 
 template <class T>
 SF_DEVICE Word tagged_piece(T value, int piece, u32 tag) {
-  return Word(tag) << kPieceBits | (Word(copy_bits<u64>(value) >> (piece * kPieceBits)) & kPieceMask);
+  return Word(tag) << kPieceBits |
+         (Word(copy_bits<u64>(value) >> (piece * kPieceBits)) & kPieceMask);
 }
 
 template <class T>
 SF_DEVICE void publish(Word* slot, T value, u32 tag) {
-  Word words[kPieces<T>];
   SF_UNROLL
-  for (int i = 0; i < kPieces<T>; ++i) words[i] = tagged_piece(value, i, tag);
-  store_relaxed(slot, words);
+  for (int i = 0; i < kPieces<T>; ++i) store_relaxed(slot + i, tagged_piece(value, i, tag));
 }
 
 template <class T>
@@ -37,7 +36,8 @@ template <class T>
 SF_DEVICE bool await(const Word* slot, u32 tag, u32 option, T& value) {
   for (;;) {
     Word words[kPieces<T>];
-    load_relaxed(slot, words);
+    SF_UNROLL
+    for (int i = 0; i < kPieces<T>; ++i) words[i] = load_relaxed(slot + i);
     const u32 found = u32(words[0] >> kPieceBits);
     bool whole = (found & ~option) == tag;
     u64 bits = 0;

@@ -37,7 +37,8 @@ SF_DEVICE T from_next_lane(const Thread<W>& thread, T value) {
 template <int W, class Op, class T>
 SF_DEVICE T fold_warp(const Thread<W>& thread, const Op& op, T value) {
   SF_UNROLL
-  for (u32 half = 1; half < W; half *= 2) value = op(value, shuffle(thread, value, thread.lane() ^ half));
+  for (u32 half = 1; half < W; half *= 2)
+    value = op(value, shuffle(thread, value, thread.lane() ^ half));
   return value;
 }
 

@@ -1,0 +1,137 @@
+//! The parallel scan. A thread totals a chunk, learns the carry from the totals of earlier chunks,
+//! and scans the chunk while it is still in cache, so memory is read once.
+//!
+//! No thread waits long for another. If an earlier total is late, the thread leaves its chunk and
+//! takes the next, and a second sweep scans whatever was left. So a descheduled or panicking
+//! thread cannot stall the others.
+
+use super::Pass;
+use super::prefix::Prefix;
+use super::team::{self, Tickets};
+use super::tuning::PATIENCE;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+pub trait ChunkScan<T>: Sync {
+    /// Whether `scan` always returns what `total` would. If not, it must for the first chunk.
+    const SCAN_GIVES_TOTAL: bool;
+    /// The carry into the first chunk.
+    fn start(&self) -> Option<T>;
+    fn combine(&self, left: T, right: T) -> T;
+    fn total(&self, chunk: &[T]) -> T;
+    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>) -> T;
+}
+
+/// Divides `len` elements into a first chunk of `head`, then chunks of `size`.
+#[derive(Clone, Copy)]
+pub struct Chunks {
+    pub len: usize,
+    pub head: usize,
+    pub size: usize,
+}
+
+impl Chunks {
+    pub fn even(len: usize, size: usize) -> Self {
+        Self { len, head: size, size }
+    }
+
+    pub fn count(self) -> usize {
+        1 + self.len.saturating_sub(self.head).div_ceil(self.size)
+    }
+
+    pub fn range(self, index: usize) -> Range<usize> {
+        let end = self.head + index * self.size;
+        (if index == 0 { 0 } else { end - self.size })..end.min(self.len)
+    }
+}
+
+struct Slot<T> {
+    /// The total, and the thread that has the chunk in its cache.
+    published: OnceLock<(T, usize)>,
+    scanned: AtomicBool,
+}
+
+struct Chain<'a, T, K> {
+    kernel: &'a K,
+    pass: Pass<'a, T>,
+    chunks: Chunks,
+    slots: Vec<Slot<T>>,
+}
+
+pub fn scan<T: Copy + Send + Sync, K: ChunkScan<T>>(
+    kernel: &K,
+    pass: Pass<'_, T>,
+    chunks: Chunks,
+    threads: usize,
+) {
+    let slots = (0..chunks.count())
+        .map(|_| Slot { published: OnceLock::new(), scanned: AtomicBool::new(false) });
+    let chain = Chain { kernel, pass, chunks, slots: slots.collect() };
+    let (tickets, members) = (Tickets::new(chunks.count()), AtomicUsize::new(0));
+    team::run(threads, &|| chain.work(&tickets, members.fetch_add(1, Ordering::Relaxed)));
+    chain.sweep(threads);
+}
+
+impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
+    fn work(&self, tickets: &Tickets, member: usize) {
+        let mut prefix = Prefix::new(self.kernel.start());
+        let mut end = 0;
+        while let Some(index) = tickets.take() {
+            self.advance(&mut prefix, index, member, 0);
+            let total = if prefix.count() == index && (K::SCAN_GIVES_TOTAL || index == 0) {
+                self.scan_chunk(index, prefix.carry())
+                    .expect("only its ticket leads to an unpublished chunk")
+            } else {
+                // SAFETY: until its total is published, a chunk belongs to the holder of its ticket.
+                self.kernel.total(unsafe { self.pass.part(self.chunks.range(index)) }.input())
+            };
+            self.slots[index].published.get_or_init(|| (total, member));
+            end = index + 1;
+            self.advance(&mut prefix, end, member, 0);
+        }
+        self.advance(&mut prefix, end, member, PATIENCE);
+    }
+
+    /// Takes in the totals before chunk `end`, and scans the member's own chunks on the way.
+    fn advance(&self, prefix: &mut Prefix<T>, end: usize, member: usize, mut patience: u32) {
+        while prefix.count() < end {
+            if let Some(&(total, owner)) = self.slots[prefix.count()].published.get() {
+                if owner == member {
+                    self.scan_chunk(prefix.count(), prefix.carry());
+                }
+                prefix.push(total, |left, right| self.kernel.combine(left, right));
+            } else if patience == 0 {
+                return;
+            } else {
+                patience -= 1;
+                std::hint::spin_loop();
+            }
+        }
+    }
+
+    /// Scans the chunks that were left. All totals are published by now.
+    fn sweep(&self, threads: usize) {
+        let is_left = |slot: &Slot<T>| !slot.scanned.load(Ordering::Relaxed);
+        let Some(last) = self.slots.iter().rposition(is_left) else { return };
+        let mut prefix = Prefix::new(self.kernel.start());
+        let mut left: Vec<(usize, Option<T>)> = Vec::new();
+        for (index, slot) in self.slots[..=last].iter().enumerate() {
+            left.extend(is_left(slot).then(|| (index, prefix.carry())));
+            let (total, _) = *slot.published.get().expect("every ticket was taken and finished");
+            prefix.push(total, |left, right| self.kernel.combine(left, right));
+        }
+        team::for_each(threads.min(left.len()), left.len(), |at| {
+            self.scan_chunk(left[at].0, left[at].1);
+        });
+    }
+
+    /// Does nothing if the chunk has been scanned.
+    fn scan_chunk(&self, index: usize, carry: Option<T>) -> Option<T> {
+        let is_first = !self.slots[index].scanned.swap(true, Ordering::Relaxed);
+        // SAFETY: the flag admits one thread once: the chunk's ticket holder, after it has stopped
+        // reading the chunk, or the sweep, after all ticket holders have returned.
+        is_first
+            .then(|| self.kernel.scan(unsafe { self.pass.part(self.chunks.range(index)) }, carry))
+    }
+}

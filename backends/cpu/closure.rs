@@ -1,0 +1,106 @@
+//! Scan and reduce with an operator that is known only as a function.
+
+use super::chained::{self, ChunkScan, Chunks};
+use super::level::dispatch;
+use super::tuning::{CLOSURE_CHUNK, CLOSURE_ELEMENTS_PER_THREAD, FEW_THREADS};
+use super::{Level, Pass, team};
+use crate::call::Start;
+
+/// Below this, a plain loop beats finding the instruction set and splitting the input.
+const SHORT: usize = 64;
+
+#[inline]
+pub fn reduce<T: Copy + Send + Sync>(
+    level: Level,
+    input: &[T],
+    op: impl Fn(T, T) -> T + Sync,
+) -> T {
+    let threads = team::size_for(input.len(), CLOSURE_ELEMENTS_PER_THREAD);
+    if threads == 1 {
+        return fold(level, input, &op);
+    }
+    let chunks = Chunks::even(input.len(), CLOSURE_CHUNK);
+    let totals =
+        team::map(threads, chunks.count(), |index| fold(level, &input[chunks.range(index)], &op));
+    totals.reduce(&op).expect("there is a chunk")
+}
+
+#[inline]
+pub fn scan<T: Copy + Send + Sync>(
+    level: Level,
+    pass: Pass<'_, T>,
+    start: Start<T>,
+    op: impl Fn(T, T) -> T + Sync,
+) {
+    let kernel = Kernel { level, start, op };
+    let (len, threads) = (pass.len(), team::size_for(pass.len(), CLOSURE_ELEMENTS_PER_THREAD));
+    if threads == 1 {
+        kernel.scan(pass, None);
+    } else {
+        // The first chunk needs no total, so one thread scans it while the others total the rest.
+        let head = if threads <= FEW_THREADS { len / (threads + 1) } else { CLOSURE_CHUNK };
+        chained::scan(&kernel, pass, Chunks { len, head, size: CLOSURE_CHUNK }, threads);
+    }
+}
+
+/// Folds four quarters side by side, which hides the operator's latency and keeps operand order.
+#[inline]
+fn fold<T: Copy>(level: Level, input: &[T], op: &impl Fn(T, T) -> T) -> T {
+    if input.len() < SHORT {
+        return input[1..].iter().fold(input[0], |total, value| op(total, *value));
+    }
+    dispatch!(level, _simd => {
+        let len = input.len() / 4;
+        let [a, b, c, d] = [0, 1, 2, 3].map(|quarter| &input[quarter * len..][..len]);
+        let mut totals = [a[0], b[0], c[0], d[0]];
+        for i in 1..len {
+            totals = [op(totals[0], a[i]), op(totals[1], b[i]), op(totals[2], c[i]), op(totals[3], d[i])];
+        }
+        let total = op(op(totals[0], totals[1]), op(totals[2], totals[3]));
+        input[4 * len..].iter().fold(total, |total, value| op(total, *value))
+    })
+}
+
+/// The first chunk applies init itself and reports a total that includes it.
+struct Kernel<T, F> {
+    level: Level,
+    start: Start<T>,
+    op: F,
+}
+
+impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
+    const SCAN_GIVES_TOTAL: bool = false;
+
+    fn start(&self) -> Option<T> {
+        None
+    }
+
+    fn combine(&self, left: T, right: T) -> T {
+        (self.op)(left, right)
+    }
+
+    fn total(&self, chunk: &[T]) -> T {
+        fold(self.level, chunk, &self.op)
+    }
+
+    #[inline]
+    fn scan(&self, mut chunk: Pass<'_, T>, carry: Option<T>) -> T {
+        let mut total = carry.or(self.start.init()).unwrap_or_else(|| {
+            let first = chunk.input()[0];
+            chunk.take(1).write(0, &[first]);
+            first
+        });
+        if self.start.is_exclusive() {
+            chunk.map(|value| {
+                let next = (self.op)(total, value);
+                std::mem::replace(&mut total, next)
+            });
+        } else {
+            chunk.map(|value| {
+                total = (self.op)(total, value);
+                total
+            });
+        }
+        total
+    }
+}

@@ -1,0 +1,21 @@
+//! The CPU backend: SIMD kernels chosen at run time, spread over the caller's rayon pool.
+//!
+//! Inputs are valid and not empty by the time they arrive here.
+
+pub(crate) mod builtin;
+pub(crate) mod closure;
+pub(crate) mod difference;
+pub(crate) mod monoid;
+
+mod chained;
+mod level;
+mod pass;
+mod prefix;
+mod simd_reduce;
+mod simd_scan;
+mod team;
+mod tuning;
+mod vector;
+
+pub use level::Level;
+pub use pass::Pass;

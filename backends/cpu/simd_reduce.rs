@@ -1,0 +1,105 @@
+//! Reduce on one thread, in the order of docs/float-order.md.
+
+use super::monoid::Monoid;
+use super::prefix::Prefix;
+use super::vector::{Shuffle, Source, Vector, load_partial, unroll};
+use crate::call::PAGE_BYTES;
+use fearless_simd::{Simd, SimdBase};
+
+#[inline(always)]
+pub fn reduce<S: Simd, M: Monoid>(simd: S, monoid: M, input: &[M::Lane]) -> M::Lane {
+    let page_len = PAGE_BYTES / size_of::<M::Lane>();
+    let mut pages = input.chunks_exact(page_len);
+    let last = fold_short_page(simd, monoid, pages.remainder());
+    if input.len() < page_len {
+        return fold_lanes::<S, M>(simd, last);
+    }
+    if M::ANY_ORDER {
+        let mut total = last;
+        for page in pages {
+            total = M::combine_vectors::<S>(total, fold_page(simd, monoid, page));
+        }
+        return fold_lanes::<S, M>(simd, total);
+    }
+    let mut tree = Prefix::new(None);
+    for page in &mut pages {
+        tree.push(fold_lanes::<S, M>(simd, fold_page(simd, monoid, page)), M::combine);
+    }
+    tree.push(fold_lanes::<S, M>(simd, last), M::combine);
+    tree.total(M::combine).unwrap_or(M::IDENTITY)
+}
+
+/// Folds a page in half until one vector is left. Three foldings at a time keep it in registers.
+#[inline(always)]
+fn fold_page<S: Simd, M: Monoid>(simd: S, monoid: M, page: &[M::Lane]) -> Vector<M::Lane, S> {
+    let lanes = Vector::<M::Lane, S>::LEN;
+    let page = &page[..PAGE_BYTES / size_of::<M::Lane>()];
+    let columns = page.len() / lanes / 8;
+    let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); PAGE_BYTES / 16 / 8];
+    for column in 0..columns {
+        let mut rows = [totals[0]; 8];
+        for row in 0..8 {
+            let values = &page[(row * columns + column) * lanes..][..lanes];
+            rows[row] = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
+        }
+        totals[column] = fold_vectors::<S, M>(&mut rows);
+    }
+    fold_vectors::<S, M>(&mut totals[..columns])
+}
+
+/// The same for less than a page, where foldings that would only add padding are skipped.
+#[inline(always)]
+fn fold_short_page<S: Simd, M: Monoid>(
+    simd: S,
+    monoid: M,
+    input: &[M::Lane],
+) -> Vector<M::Lane, S> {
+    let lanes = Vector::<M::Lane, S>::LEN;
+    let (whole, rest) = (input.len() / lanes, input.len() % lanes);
+    let mut tail = Vector::<M::Lane, S>::splat(simd, M::IDENTITY);
+    if rest > 0 {
+        tail = monoid.encode_vector::<S>(load_partial(
+            simd,
+            &input[whole * lanes..],
+            monoid.decode(M::IDENTITY),
+        ));
+    }
+    if whole == 0 {
+        return tail;
+    }
+    let half = (whole + rest.min(1)).next_power_of_two().div_ceil(2);
+    let mut totals = arrayvec::ArrayVec::<Vector<M::Lane, S>, { PAGE_BYTES / 16 / 2 }>::new();
+    for low in 0..half {
+        let high = low + half;
+        let mut total =
+            monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[low * lanes..][..lanes]));
+        if high < whole {
+            let values = SimdBase::from_slice(simd, &input[high * lanes..][..lanes]);
+            total = M::combine_vectors::<S>(total, monoid.encode_vector::<S>(values));
+        } else if high == whole {
+            total = M::combine_vectors::<S>(total, tail);
+        }
+        totals.push(total);
+    }
+    fold_vectors::<S, M>(&mut totals)
+}
+
+/// Needs a power-of-two count.
+#[inline(always)]
+fn fold_vectors<S: Simd, M: Monoid>(vectors: &mut [Vector<M::Lane, S>]) -> Vector<M::Lane, S> {
+    for level in (0..vectors.len().trailing_zeros()).rev() {
+        for low in 0..1 << level {
+            vectors[low] = M::combine_vectors::<S>(vectors[low], vectors[low + (1 << level)]);
+        }
+    }
+    vectors[0]
+}
+
+#[inline(always)]
+fn fold_lanes<S: Simd, M: Monoid>(simd: S, mut vector: Vector<M::Lane, S>) -> M::Lane {
+    unroll!(HALF in [32 16 8 4 2 1] below Vector::<M::Lane, S>::LEN => {
+        let upper = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::Ahead(HALF)) };
+        vector = M::combine_vectors::<S>(vector, upper.apply(simd, vector));
+    });
+    vector[0]
+}

@@ -1,0 +1,119 @@
+//! Runs one job on the calling thread and on as many of the pool's threads as turn up in time.
+//!
+//! A rayon scope would wait for every helper to start, which takes as long as a busy pool likes,
+//! and would put an outside caller to sleep. Here the caller waits only for helpers at work.
+
+use super::tuning::PATIENCE;
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, TryLockError};
+
+/// Each member wakes this many more, so that no one pays for waking them all.
+const FAN_OUT: usize = 4;
+
+type Job<'a> = &'a (dyn Fn() + Sync);
+
+struct Team {
+    size: usize,
+    /// Helpers hold the read lock while they work. The caller empties it before it returns.
+    job: RwLock<Option<Job<'static>>>,
+    panics: Mutex<Vec<Box<dyn Any + Send>>>,
+}
+
+/// The threads worth using for `work`, where each needs `share`. Small work never touches the pool.
+#[inline]
+pub fn size_for(work: usize, share: usize) -> usize {
+    if work < 2 * share { 1 } else { rayon::current_num_threads().min(work / share) }
+}
+
+/// Calls `job` at least once, and at most `size` times at once. A panic in any call resumes here.
+pub fn run(size: usize, job: Job<'_>) {
+    // SAFETY: the reference is used only under the read lock, and `dismiss` takes it back under
+    // the write lock. Nothing before that can unwind: `take_part` catches panics.
+    let job = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
+    let team = Arc::new(Team { size, job: RwLock::new(Some(job)), panics: Mutex::default() });
+    team.take_part(0);
+    team.dismiss();
+    let panics = std::mem::take(&mut *team.panics.lock().unwrap_or_else(PoisonError::into_inner));
+    if let Some(payload) = panics.into_iter().next() {
+        resume_unwind(payload);
+    }
+}
+
+/// Calls `task(0)` to `task(count - 1)`, each once.
+pub fn for_each(size: usize, count: usize, task: impl Fn(usize) + Sync) {
+    let tickets = Tickets::new(count);
+    run(size, &|| {
+        while let Some(index) = tickets.take() {
+            task(index);
+        }
+    });
+}
+
+/// The results of `task(0)` to `task(count - 1)`.
+pub fn map<T: Send + Sync>(
+    size: usize,
+    count: usize,
+    task: impl Fn(usize) -> T + Sync,
+) -> impl Iterator<Item = T> {
+    let results: Vec<OnceLock<T>> = (0..count).map(|_| OnceLock::new()).collect();
+    for_each(size, count, |index| {
+        results[index].get_or_init(|| task(index));
+    });
+    results.into_iter().map(|result| result.into_inner().expect("every task has run"))
+}
+
+/// Hands out each number below a limit once, in order.
+#[repr(align(128))]
+pub struct Tickets {
+    next: AtomicUsize,
+    count: usize,
+}
+
+impl Tickets {
+    pub fn new(count: usize) -> Self {
+        Self { next: AtomicUsize::new(0), count }
+    }
+
+    #[inline]
+    pub fn take(&self) -> Option<usize> {
+        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|ticket| *ticket < self.count)
+    }
+}
+
+impl Team {
+    fn take_part(self: &Arc<Self>, member: usize) {
+        let Ok(held) = self.job.try_read() else { return };
+        let Some(job) = *held else { return };
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            for helper in (FAN_OUT * member + 1..self.size).take(FAN_OUT) {
+                let team = Arc::clone(self);
+                rayon::spawn(move || team.take_part(helper));
+            }
+            job();
+        }));
+        // Recorded before the lock is released, so that the caller cannot miss it.
+        if let Err(payload) = outcome {
+            self.panics.lock().unwrap_or_else(PoisonError::into_inner).push(payload);
+        }
+    }
+
+    fn dismiss(&self) {
+        for round in 0u64.. {
+            match self.job.try_write() {
+                Ok(mut job) => return *job = None,
+                Err(TryLockError::Poisoned(job)) => return *job.into_inner() = None,
+                Err(TryLockError::WouldBlock) if round < u64::from(4 * PATIENCE) => {
+                    std::hint::spin_loop()
+                }
+                // A pool thread must keep serving the pool: a helper's operator may be waiting on it.
+                Err(TryLockError::WouldBlock) => match rayon::yield_now() {
+                    Some(_) => std::thread::yield_now(),
+                    None => break,
+                },
+            }
+        }
+        *self.job.write().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+}

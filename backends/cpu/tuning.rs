@@ -1,0 +1,18 @@
+//! Sizes that affect speed and nothing else. Measured on Zen 5 and Sapphire Rapids.
+
+/// A chunk is read twice, so a few of them must fit in a core's L2 cache. A power of two, because
+/// the float order needs aligned blocks.
+pub const CHUNK_BYTES: usize = 128 << 10;
+
+/// Less than this for each thread costs more in waking it than it saves.
+pub const BYTES_PER_THREAD: usize = 512 << 10;
+
+/// The same for closures, which take at least a cycle for each element whatever its size.
+pub const CLOSURE_CHUNK: usize = 16 << 10;
+pub const CLOSURE_ELEMENTS_PER_THREAD: usize = 64 << 10;
+
+/// With so few threads, scanning every element twice would lose to a plain loop.
+pub const FEW_THREADS: usize = 4;
+
+/// How long a thread spins for another, in rounds of `spin_loop`, before it does something else.
+pub const PATIENCE: u32 = 1000;

@@ -1,0 +1,104 @@
+//! What the kernels need of SIMD vectors, for any width.
+
+use fearless_simd::{Select, Simd, SimdBase, SimdElement, SimdMask};
+
+/// A type that vectors hold.
+pub trait Lane: SimdElement + bytemuck::Pod + Send + Sync {
+    type Vector<S: Simd>: SimdBase<S, Element = Self, ByteVector = S::u8s>;
+}
+
+macro_rules! lanes {
+    ($($lane:ty => $vector:ident),*) => {$(
+        impl Lane for $lane {
+            type Vector<S: Simd> = S::$vector;
+        }
+    )*};
+}
+lanes!(u8 => u8s, u16 => u16s, u32 => u32s, u64 => u64s, f32 => f32s, f64 => f64s);
+
+pub type Vector<T, S> = <T as Lane>::Vector<S>;
+
+const WIDEST: usize = 64;
+
+/// A rearrangement of lanes that is known at compile time.
+pub struct Shuffle {
+    bytes: [u8; WIDEST],
+    /// One bit for each lane that changes.
+    moved: u64,
+    within_blocks: bool,
+}
+
+/// Where a lane's new value comes from.
+pub enum Source {
+    /// In each group of twice this many lanes, the upper half takes the lower half's last.
+    LastOfLowerHalf(usize),
+    /// The lane this many further on, wrapping round.
+    Ahead(usize),
+}
+
+impl Shuffle {
+    pub const fn new<S: Simd, V: SimdBase<S>>(source: Source) -> Self {
+        let size = size_of::<V::Element>();
+        let mut shuffle = Self { bytes: [0; WIDEST], moved: 0, within_blocks: true };
+        let mut byte = 0;
+        while byte < V::LEN * size {
+            let lane = byte / size;
+            let (from, moves) = match source {
+                Source::LastOfLowerHalf(half) => {
+                    ((lane & !(2 * half - 1)) + half - 1, lane & half != 0)
+                }
+                Source::Ahead(distance) => (lane + distance, true),
+            };
+            shuffle.bytes[byte] = (from % V::LEN * size + byte % size) as u8;
+            shuffle.moved |= (moves as u64) << lane;
+            shuffle.within_blocks &= shuffle.bytes[byte] as usize / 16 == byte / 16;
+            byte += 1;
+        }
+        byte = 0;
+        while shuffle.within_blocks && byte < WIDEST {
+            shuffle.bytes[byte] %= 16;
+            byte += 1;
+        }
+        shuffle
+    }
+
+    #[inline(always)]
+    pub fn apply<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(&self, simd: S, vector: V) -> V {
+        let indices = S::u8s::from_slice(simd, &self.bytes[..S::u8s::LEN]);
+        if self.within_blocks {
+            vector.swizzle_dyn_within_blocks(indices)
+        } else {
+            vector.swizzle_dyn(indices)
+        }
+    }
+
+    /// `new` in the lanes that move, and `old` in the others.
+    #[inline(always)]
+    pub fn merge<S: Simd, V: SimdBase<S>>(&self, simd: S, new: V, old: V) -> V {
+        V::Mask::from_bitmask(simd, self.moved).select(new, old)
+    }
+}
+
+/// Loads fewer values than a vector has lanes, followed by `fill`.
+#[inline(always)]
+pub fn load_partial<S: Simd, V: SimdBase<S>>(
+    simd: S,
+    values: &[V::Element],
+    fill: V::Element,
+) -> V {
+    let mut vector = V::splat(simd, fill);
+    vector.as_mut_slice()[..values.len()].copy_from_slice(values);
+    vector
+}
+
+/// Runs the body with `$index` as each listed constant that is below `$limit`. Vectors stay in
+/// registers only if loops over them are unrolled, which LLVM does not do for bodies this large.
+macro_rules! unroll {
+    ($index:ident in [$($value:literal)*] below $limit:expr => $body:block) => {$(
+        if const { $value < $limit } {
+            const $index: usize = $value;
+            $body
+        }
+    )*};
+}
+pub(super) use unroll;

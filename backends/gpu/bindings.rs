@@ -1,0 +1,219 @@
+// Generated from cpp/shim/abi.h by scripts/bindings.
+
+pub const SF_ROW_BYTES: sf_layout = 512;
+pub const SF_PAGE_BYTES: sf_layout = 4096;
+pub const SF_REDUCE_BLOCK_PAGES: sf_layout = 1024;
+pub const SF_TILE_BITS: sf_layout = 23;
+pub const SF_SLOT_BYTES: sf_layout = 128;
+pub const SF_HEADER_BYTES: sf_layout = 256;
+pub type sf_layout = ::std::os::raw::c_uint;
+pub const SF_HAS_INIT: sf_flag = 1;
+pub const SF_EXCLUSIVE: sf_flag = 2;
+pub const SF_RIGHT: sf_flag = 4;
+pub const SF_PASS_TOTALS: sf_flag = 8;
+pub const SF_PASS_GROUPS: sf_flag = 16;
+pub const SF_PASS_FINISH: sf_flag = 32;
+pub type sf_flag = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone, PartialEq, Eq)]
+pub struct sf_key {
+    pub magnitude: ::std::os::raw::c_ulonglong,
+    pub flip: ::std::os::raw::c_ulonglong,
+    pub bias: ::std::os::raw::c_ulonglong,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, Eq)]
+pub struct sf_args {
+    pub input: *const ::std::os::raw::c_void,
+    pub output: *mut ::std::os::raw::c_void,
+    pub scratch: *mut ::std::os::raw::c_void,
+    pub count: ::std::os::raw::c_ulonglong,
+    pub init: ::std::os::raw::c_ulonglong,
+    pub key: sf_key,
+    pub flags: ::std::os::raw::c_uint,
+    pub extent: ::std::os::raw::c_uint,
+    pub detail: ::std::os::raw::c_uint,
+}
+impl Default for sf_args {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const SF_OK: sf_status = 0;
+pub const SF_FAILED: sf_status = 1;
+pub const SF_OUT_OF_MEMORY: sf_status = 2;
+pub const SF_NO_CODE: sf_status = 3;
+pub const SF_NO_DRIVER: sf_status = 4;
+pub type sf_status = ::std::os::raw::c_uint;
+pub const SF_SCAN: sf_algorithm = 0;
+pub const SF_REDUCE: sf_algorithm = 1;
+pub const SF_DIFFERENCE: sf_algorithm = 2;
+pub const SF_EDGES: sf_algorithm = 3;
+pub type sf_algorithm = ::std::os::raw::c_uint;
+pub const SF_ADD: sf_operation = 0;
+pub const SF_SUBTRACT: sf_operation = 1;
+pub const SF_MULTIPLY: sf_operation = 2;
+pub const SF_LEAST: sf_operation = 3;
+pub const SF_AND: sf_operation = 4;
+pub const SF_XOR: sf_operation = 5;
+pub type sf_operation = ::std::os::raw::c_uint;
+pub const SF_U8: sf_scalar = 0;
+pub const SF_U16: sf_scalar = 1;
+pub const SF_U32: sf_scalar = 2;
+pub const SF_U64: sf_scalar = 3;
+pub const SF_F32: sf_scalar = 4;
+pub const SF_F64: sf_scalar = 5;
+pub type sf_scalar = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, Eq)]
+pub struct sf_kernel_id {
+    pub algorithm: sf_algorithm,
+    pub operation: sf_operation,
+    pub scalar: sf_scalar,
+}
+impl Default for sf_kernel_id {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, Eq)]
+pub struct sf_kernel {
+    pub handle: *mut ::std::os::raw::c_void,
+    pub max_threads: ::std::os::raw::c_uint,
+    pub thread_bytes: ::std::os::raw::c_uint,
+}
+impl Default for sf_kernel {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const SF_DEVICE_MEMORY: sf_memory = 0;
+pub const SF_MAPPED_MEMORY: sf_memory = 1;
+pub type sf_memory = ::std::os::raw::c_uint;
+pub const SF_IS_A_GPU: sf_trait = 1;
+pub const SF_HAS_F64: sf_trait = 2;
+pub const SF_KEEPS_BLOCKS_RUNNING: sf_trait = 4;
+pub const SF_HOST_CAN_POLL: sf_trait = 8;
+pub type sf_trait = ::std::os::raw::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, Eq)]
+pub struct sf_device {
+    pub name: [::std::os::raw::c_char; 256usize],
+    pub architecture: [::std::os::raw::c_char; 256usize],
+    pub memory: ::std::os::raw::c_ulonglong,
+    pub units: ::std::os::raw::c_uint,
+    pub max_threads: ::std::os::raw::c_uint,
+    pub widths: ::std::os::raw::c_uint,
+    pub traits: ::std::os::raw::c_uint,
+}
+impl Default for sf_device {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct sf_stream {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct sf_api {
+    pub word_bytes: ::std::os::raw::c_uint,
+    pub last_error: ::std::option::Option<unsafe extern "C" fn() -> *const ::std::os::raw::c_char>,
+    pub versions: ::std::option::Option<
+        unsafe extern "C" fn(
+            runtime: *mut ::std::os::raw::c_int,
+            driver: *mut ::std::os::raw::c_int,
+        ),
+    >,
+    pub count_devices:
+        ::std::option::Option<unsafe extern "C" fn(count: *mut ::std::os::raw::c_int) -> sf_status>,
+    pub describe: ::std::option::Option<
+        unsafe extern "C" fn(
+            device: ::std::os::raw::c_int,
+            description: *mut sf_device,
+        ) -> sf_status,
+    >,
+    pub open: ::std::option::Option<
+        unsafe extern "C" fn(
+            device: ::std::os::raw::c_int,
+            stream: *mut *mut sf_stream,
+        ) -> sf_status,
+    >,
+    pub close: ::std::option::Option<unsafe extern "C" fn(stream: *mut sf_stream)>,
+    pub synchronize:
+        ::std::option::Option<unsafe extern "C" fn(stream: *mut sf_stream) -> sf_status>,
+    pub allocate: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            kind: sf_memory,
+            bytes: ::std::os::raw::c_ulonglong,
+            memory: *mut *mut ::std::os::raw::c_void,
+        ) -> sf_status,
+    >,
+    pub release: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            kind: sf_memory,
+            memory: *mut ::std::os::raw::c_void,
+        ) -> sf_status,
+    >,
+    pub zero: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            memory: *mut ::std::os::raw::c_void,
+            bytes: ::std::os::raw::c_ulonglong,
+        ) -> sf_status,
+    >,
+    pub copy: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            to: *mut ::std::os::raw::c_void,
+            from: *const ::std::os::raw::c_void,
+            bytes: ::std::os::raw::c_ulonglong,
+        ) -> sf_status,
+    >,
+    pub find_kernel: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            id: sf_kernel_id,
+            width: ::std::os::raw::c_uint,
+            kernel: *mut sf_kernel,
+        ) -> sf_status,
+    >,
+    pub launch: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            kernel: *const sf_kernel,
+            blocks: ::std::os::raw::c_uint,
+            threads: ::std::os::raw::c_uint,
+            args: *const sf_args,
+        ) -> sf_status,
+    >,
+    pub vendor: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            id: sf_kernel_id,
+            args: *const sf_args,
+            scratch_bytes: *mut ::std::os::raw::c_ulonglong,
+        ) -> sf_status,
+    >,
+}

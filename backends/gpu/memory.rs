@@ -1,0 +1,108 @@
+//! Device memory. Freed blocks are kept for reuse, because the vendors' allocators wait for the
+//! device. Reuse needs no wait: all work on a block is ordered by its one stream.
+
+use super::bindings::SF_DEVICE_MEMORY;
+use super::stream::Stream;
+use super::tuning::{CACHED_BLOCKS, CACHED_FRACTION};
+use crate::{Error, Result};
+use std::collections::VecDeque;
+use std::ffi::c_void;
+use std::sync::{Arc, Mutex};
+
+#[derive(Clone, Copy)]
+struct Block {
+    address: *mut c_void,
+    capacity: usize,
+}
+
+// SAFETY: a block is only an address on the device, which the host never dereferences.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
+
+pub struct Pool {
+    pub stream: Stream,
+    /// The oldest first.
+    free: Mutex<VecDeque<Block>>,
+}
+
+/// An allocation with unspecified contents.
+pub struct Memory {
+    pool: Arc<Pool>,
+    block: Block,
+}
+
+impl Pool {
+    pub fn new(stream: Stream) -> Arc<Self> {
+        Arc::new(Self { stream, free: Mutex::default() })
+    }
+
+    pub fn allocate(self: &Arc<Self>, bytes: usize) -> Result<Memory> {
+        if bytes as u64 > self.stream.device.memory {
+            return Err(Error::OutOfMemory { device: self.stream.name(), bytes });
+        }
+        let capacity = bytes.max(1);
+        let block = match self.reuse(capacity) {
+            Some(block) => block,
+            None => Block { address: self.allocate_fresh(capacity)?, capacity },
+        };
+        Ok(Memory { pool: Arc::clone(self), block })
+    }
+
+    fn reuse(&self, bytes: usize) -> Option<Block> {
+        let fits = bytes..=bytes.saturating_add((bytes / 4).max(4096));
+        let mut free = self.free.lock().unwrap();
+        let at = free.iter().rposition(|block| fits.contains(&block.capacity))?;
+        free.remove(at)
+    }
+
+    fn allocate_fresh(&self, bytes: usize) -> Result<*mut c_void> {
+        match self.stream.allocate(SF_DEVICE_MEMORY, bytes) {
+            Err(Error::OutOfMemory { .. }) => {
+                self.trim(0);
+                self.stream.allocate(SF_DEVICE_MEMORY, bytes)
+            }
+            result => result,
+        }
+    }
+
+    /// Releases the oldest blocks until at most `limit` bytes are kept.
+    fn trim(&self, limit: u64) {
+        while let Some(block) = self.take_excess(limit) {
+            // SAFETY: the block has left the list, and its `Memory` is gone.
+            unsafe { self.stream.release(SF_DEVICE_MEMORY, block.address) };
+        }
+    }
+
+    fn take_excess(&self, limit: u64) -> Option<Block> {
+        let mut free = self.free.lock().unwrap();
+        if free.back()?.capacity as u64 > limit {
+            return free.pop_back();
+        }
+        let kept: u64 = free.iter().map(|block| block.capacity as u64).sum();
+        if kept > limit || free.len() > CACHED_BLOCKS { free.pop_front() } else { None }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.trim(0);
+    }
+}
+
+impl Memory {
+    pub fn address(&self) -> *mut c_void {
+        self.block.address
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.block.capacity
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.pool.free.lock().unwrap().push_back(self.block);
+        self.pool.trim(self.pool.stream.device.memory / CACHED_FRACTION);
+    }
+}

@@ -1,0 +1,36 @@
+//! A device is used only after it has computed something right.
+
+use super::context::{Context, Job};
+use crate::call::Start;
+use crate::ops::{Sum, internal::BuiltIn};
+use crate::{Error, Result};
+
+/// Several tiles and a ragged end, so that blocks have to communicate.
+const LEN: u32 = 20_011;
+
+impl Context {
+    pub(super) fn self_test(&self) -> Result<(), String> {
+        match self.scan_ones() {
+            Ok(sums) if sums.iter().copied().eq(1..=LEN) => Ok(()),
+            Ok(_) => Err("the self-test's scan gave wrong values".to_owned()),
+            Err(Error::Device { message, .. }) => Err(message),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
+    fn scan_ones(&self) -> Result<Vec<u32>> {
+        let mut values = vec![1u32; LEN as usize];
+        let bytes = size_of_val(values.as_slice());
+        let memory = self.allocate(bytes)?;
+        let builtin = <Sum as BuiltIn<u32>>::BUILTIN;
+        let job =
+            Job { builtin, input: memory.address(), output: memory.address(), len: values.len() };
+        // SAFETY: the vector and the device memory both hold `bytes`.
+        unsafe {
+            self.stream().copy(memory.address(), values.as_ptr().cast(), bytes)?;
+            self.scan(&job, Start::Inclusive(None))?;
+            self.stream().copy(values.as_mut_ptr().cast(), memory.address(), bytes)?;
+        }
+        Ok(values)
+    }
+}

@@ -1,0 +1,159 @@
+//! One in-order stream on one device: the shim's calls, with typed errors.
+
+use super::bindings::*;
+use super::runtime::{Description, Runtime, call};
+use crate::{Error, Result};
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::Mutex;
+
+pub struct Stream {
+    pub runtime: Runtime,
+    pub device: Description,
+    handle: *mut sf_stream,
+    /// An error met where it could not be returned, for the next call that waits.
+    deferred: Mutex<Option<Error>>,
+}
+
+// SAFETY: the ABI lets any thread call any function.
+unsafe impl Send for Stream {}
+// SAFETY: as above; all three runtimes allow concurrent calls on a stream.
+unsafe impl Sync for Stream {}
+
+impl Stream {
+    pub fn open(runtime: Runtime, device: Description) -> Result<Self, String> {
+        let mut handle = null_mut();
+        // SAFETY: the pointer is to a live variable.
+        runtime.check(
+            unsafe { call!(runtime, open(device.index as i32, &mut handle)) },
+            Some(&device),
+        )?;
+        Ok(Self { runtime, device, handle, deferred: Mutex::new(None) })
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}:{}", self.runtime.backend, self.device.index)
+    }
+
+    pub fn failure(&self, message: String) -> Error {
+        Error::Device { device: self.name(), message }
+    }
+
+    #[inline]
+    fn check(&self, status: sf_status) -> Result<()> {
+        self.runtime.check(status, Some(&self.device)).map_err(|message| self.failure(message))
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: the handle lives as long as `self`, here and below.
+        self.check(unsafe { call!(self.runtime, synchronize(self.handle)) })?;
+        self.take_deferred()
+    }
+
+    pub fn take_deferred(&self) -> Result<()> {
+        self.deferred.lock().unwrap().take().map_or(Ok(()), Err)
+    }
+
+    pub fn allocate(&self, kind: sf_memory, bytes: usize) -> Result<*mut c_void> {
+        let mut memory = null_mut();
+        // SAFETY: the pointer is to a live variable.
+        match unsafe { call!(self.runtime, allocate(self.handle, kind, bytes as u64, &mut memory)) }
+        {
+            SF_OUT_OF_MEMORY => Err(Error::OutOfMemory { device: self.name(), bytes }),
+            status => self.check(status).map(|()| memory),
+        }
+    }
+
+    /// Waits for pending work, then frees.
+    ///
+    /// # Safety
+    /// `memory` must come from `allocate` with this `kind`, and never be used again.
+    pub unsafe fn release(&self, kind: sf_memory, memory: *mut c_void) {
+        let waited = self.synchronize();
+        // SAFETY: the caller gives the memory up, and no work that used it is pending.
+        let released =
+            self.check(unsafe { call!(self.runtime, release(self.handle, kind, memory)) });
+        if let Err(error) = waited.and(released) {
+            self.deferred.lock().unwrap().get_or_insert(error);
+        }
+    }
+
+    /// # Safety
+    /// The range must be within memory of this stream.
+    pub unsafe fn zero(&self, memory: *mut c_void, bytes: usize) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        self.check(unsafe { call!(self.runtime, zero(self.handle, memory, bytes as u64)) })
+    }
+
+    /// Copies and waits, so host memory is free again on return.
+    ///
+    /// # Safety
+    /// Each range must be valid, in host memory or in memory of this stream. They must not overlap.
+    pub unsafe fn copy(&self, to: *mut c_void, from: *const c_void, bytes: usize) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.start_copy(to, from, bytes) }?;
+        self.synchronize()
+    }
+
+    /// # Safety
+    /// As for `copy`, and host memory must stay valid until the stream is synchronised.
+    pub unsafe fn start_copy(
+        &self,
+        to: *mut c_void,
+        from: *const c_void,
+        bytes: usize,
+    ) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        self.check(unsafe { call!(self.runtime, copy(self.handle, to, from, bytes as u64)) })
+    }
+
+    pub fn find_kernel(&self, id: sf_kernel_id, width: u32) -> Result<sf_kernel> {
+        let mut kernel = sf_kernel::default();
+        // SAFETY: the pointer is to a live struct.
+        self.check(unsafe {
+            call!(self.runtime, find_kernel(self.handle, id, width, &mut kernel))
+        })?;
+        Ok(kernel)
+    }
+
+    /// # Safety
+    /// `kernel` must come from this stream, and the shape and `args` must suit it.
+    pub unsafe fn launch(
+        &self,
+        kernel: &sf_kernel,
+        blocks: u32,
+        threads: u32,
+        args: &sf_args,
+    ) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        self.check(unsafe {
+            call!(self.runtime, launch(self.handle, kernel, blocks, threads, args))
+        })
+    }
+
+    /// Runs the vendor library or, with no scratch in `args`, only returns the scratch it needs.
+    ///
+    /// # Safety
+    /// `args` must suit `id`, and its scratch must be null or hold `scratch_bytes`.
+    pub unsafe fn vendor(
+        &self,
+        id: sf_kernel_id,
+        args: &sf_args,
+        scratch_bytes: usize,
+    ) -> Result<usize> {
+        let mut bytes = scratch_bytes as u64;
+        // SAFETY: passed on to the caller.
+        self.check(unsafe { call!(self.runtime, vendor(self.handle, id, args, &mut bytes)) })?;
+        Ok(bytes as usize)
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if let Err(error) = self.synchronize() {
+            log::error!("no call was left to report this: {error}");
+        }
+        // SAFETY: nothing uses the handle after this.
+        unsafe { call!(self.runtime, close(self.handle)) }
+    }
+}

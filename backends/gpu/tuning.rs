@@ -1,0 +1,20 @@
+//! Launch sizes that affect speed and nothing else. Measured on an H100 and an H200. What must be
+//! known at compile time is in cpp/kernels/shapes.hpp.
+
+/// Blocks shrink until each compute unit has this many, so that small inputs use the whole device.
+pub const SCAN_BLOCKS_PER_UNIT: u64 = 1;
+pub const DIFFERENCE_BLOCKS_PER_UNIT: u64 = 2;
+pub const REDUCE_BLOCKS_PER_UNIT: u64 = 16;
+
+/// No smaller, or look-back slots would pass 1% of the input.
+pub const SMALLEST_TILE_BYTES: u64 = 16 << 10;
+
+/// Up to this many pages, one block beats the cost of joining several.
+pub const SINGLE_BLOCK_PAGES: u64 = 16;
+
+/// Rounds of `spin_loop` to watch for a result before asking the driver to wait.
+pub const POLL_ROUNDS: u32 = 1 << 15;
+
+/// Freed memory is kept up to this fraction of the device's, in at most this many blocks.
+pub const CACHED_FRACTION: u64 = 32;
+pub const CACHED_BLOCKS: usize = 64;

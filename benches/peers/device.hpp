@@ -1,0 +1,21 @@
+// The memory and stream that the GPU peers share.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "case.hpp"
+
+struct Device {
+  cudaStream_t stream;
+  char *input, *output, *scratch, *pinned;
+};
+constexpr size_t kScratchBytes = 64 << 20;
+
+const Device& device();
+
+inline void must(cudaError_t error) {
+  if (error == cudaSuccess) return;
+  fprintf(stderr, "a peer failed: %s\n", cudaGetErrorString(error));
+  abort();
+}

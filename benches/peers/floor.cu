@@ -1,0 +1,49 @@
+// The GPU's floors: a copy, and a kernel that only reads.
+#include "device.hpp"
+
+constexpr size_t kArrayBytes = (size_t(1) << 30) + 4096;
+
+const Device& device() {
+  static const Device shared = [] {
+    Device made;
+    must(cudaStreamCreateWithFlags(&made.stream, cudaStreamNonBlocking));
+    must(cudaMalloc(&made.input, kArrayBytes));
+    must(cudaMalloc(&made.output, kArrayBytes));
+    must(cudaMalloc(&made.scratch, kScratchBytes));
+    must(cudaMallocHost(&made.pinned, 64));
+    return made;
+  }();
+  return shared;
+}
+
+constexpr int kThreads = 512, kLoads = 8;
+
+__global__ void read_all(const uint4* input, size_t count, unsigned* unlikely) {
+  unsigned bits = 0;
+#pragma unroll
+  for (int i = 0; i < kLoads; ++i) {
+    const size_t at = (size_t(blockIdx.x) * kLoads + i) * kThreads + threadIdx.x;
+    const uint4 v = at < count ? input[at] : uint4{};
+    bits ^= v.x ^ v.y ^ v.z ^ v.w;
+  }
+  if (bits == 0x12345678) *unlikely = bits;
+}
+
+extern "C" void peer_wait() { must(cudaStreamSynchronize(device().stream)); }
+
+extern "C" void peer_upload(const void* from, size_t bytes) {
+  if (bytes > kArrayBytes) abort();
+  must(cudaMemcpy(device().input, from, bytes, cudaMemcpyDefault));
+  must(cudaMemcpy(device().output, device().input, bytes, cudaMemcpyDefault));
+  must(cudaDeviceSynchronize());
+}
+
+extern "C" void floor_run(int task, size_t bytes) {
+  const Device& d = device();
+  if (task != kSum)
+    return must(cudaMemcpyAsync(d.output, d.input, bytes, cudaMemcpyDefault, d.stream));
+  const size_t count = bytes / sizeof(uint4);
+  read_all<<<count / (kThreads * kLoads) + 1, kThreads, 0, d.stream>>>(
+      reinterpret_cast<const uint4*>(d.input), count, reinterpret_cast<unsigned*>(d.scratch));
+  peer_wait();
+}

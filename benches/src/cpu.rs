@@ -1,0 +1,177 @@
+//! The CPU's cases, on host slices. Integer peers wrap, because this is a release build.
+
+use crate::case::{Case, Task, Value, data};
+use crate::table::{Table, time};
+use rayon::prelude::*;
+use rayon_scan::ScanParallelIterator;
+use scanfold::{Queue, Result};
+use std::ffi::c_void;
+use std::hint::black_box;
+
+unsafe extern "C" {
+    fn tbb_run(task: Task, number: i32, input: *const c_void, output: *mut c_void, len: usize);
+    fn read_bytes(bytes: *const u8, len: usize) -> u8;
+}
+
+const TASKS: [Task; 3] = [Task::Scan, Task::Sum, Task::Difference];
+/// The least that rayon's peers give one job.
+const GRAIN: usize = 1 << 14;
+
+pub fn run(words: Vec<String>) -> Result<()> {
+    let q = Queue::auto()?;
+    let title = format!("CPU, {} threads, ns per element", rayon::current_num_threads());
+    let mut table = Table::new(&title, words);
+    let each_type = |table: &mut Table, case: Case| {
+        for row in [builtin::<u8>, builtin::<i32>, builtin::<f32>, builtin::<f64>] {
+            row(table, &q, case);
+        }
+    };
+    for task in TASKS {
+        for power in [12, 16, 20, 26] {
+            each_type(&mut table, Case::new(task, 1 << power));
+        }
+        table.summarise("the above");
+    }
+    for task in TASKS {
+        each_type(&mut table, Case::new(task, 16));
+        for len in [13, 1000, 300_007, 5_000_011] {
+            builtin::<f32>(&mut table, &q, Case::misaligned(task, len));
+        }
+    }
+    for task in TASKS {
+        for len in [16, 1 << 12, 1 << 18, 1 << 24] {
+            closure(&mut table, &q, Case::new(task, len), |a: i32, b: i32| a + b);
+            closure(&mut table, &q, Case::new(task, len), |a: f64, b: f64| a + b);
+        }
+    }
+    Ok(())
+}
+
+fn on_host(call: impl FnMut()) -> f64 {
+    time(call, || ())
+}
+
+fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case) {
+    let name = case.name::<T>();
+    if !table.wants(&name) {
+        return;
+    }
+    let (input, mut output) =
+        (data::<T>(case.len + case.offset), data::<T>(case.len + 3 * case.offset));
+    let (input, output) = (&input[case.offset..], &mut output[3 * case.offset..]);
+
+    let ours = on_host(|| case.run(q, black_box(input), black_box(&mut *output)).unwrap());
+    let mut peers =
+        vec![("loop", plain_loop(case.task, input, output, |a, b| a + b, |a, b| a - b))];
+    // SAFETY: both slices hold `len` elements of the type that `TYPE` numbers.
+    peers.push((
+        "oneTBB",
+        on_host(|| unsafe {
+            tbb_run(case.task, T::TYPE, input.as_ptr().cast(), output.as_mut_ptr().cast(), case.len)
+        }),
+    ));
+    match case.task {
+        Task::Scan => {
+            let scan = || {
+                input
+                    .par_iter()
+                    .copied()
+                    .with_min_len(GRAIN)
+                    .scan(|a, b| *a + *b, T::zero())
+                    .collect::<Vec<T>>()
+            };
+            peers.push(("rayon-scan", on_host(|| _ = black_box(scan()))));
+        }
+        Task::Sum => {
+            let sum = |chunk: &[T]| ndarray::aview1(chunk).sum();
+            peers.push(("ndarray", on_host(|| _ = black_box(sum(black_box(input))))));
+            peers.push((
+                "rayon",
+                on_host(|| _ = black_box(input.par_chunks(GRAIN).map(sum).reduce(T::zero, T::add))),
+            ));
+        }
+        _ => {
+            let mut difference = || {
+                let chunks = output[1..]
+                    .par_chunks_mut(GRAIN)
+                    .zip(input[1..].par_chunks(GRAIN))
+                    .zip(input.par_chunks(GRAIN));
+                chunks.for_each(|((out, new), old)| {
+                    out.iter_mut().zip(new).zip(old).for_each(|((out, a), b)| *out = *a - *b)
+                });
+            };
+            peers.push(("rayon", on_host(&mut difference)));
+        }
+    }
+    table.row(&name, 1e9 / case.len as f64, ours, floor(case.task, input, output), peers);
+}
+
+fn closure<T: Value>(
+    table: &mut Table,
+    q: &Queue,
+    case: Case,
+    op: impl Fn(T, T) -> T + Copy + Sync,
+) {
+    let name = format!("closure {}", case.name::<T>());
+    if !table.wants(&name) {
+        return;
+    }
+    let (input, mut output) = (data::<T>(case.len), data::<T>(case.len));
+    let ours = on_host(|| {
+        let (input, output) = (black_box(&input[..]), black_box(&mut output[..]));
+        match case.task {
+            Task::Scan => q.inclusive_scan(input, output, op).unwrap(),
+            Task::Sum => _ = black_box(q.reduce(input, T::zero(), op).unwrap()),
+            _ => q.adjacent_difference(input, output, op).unwrap(),
+        }
+    });
+    let peers = vec![("loop", plain_loop(case.task, &input, &mut output, op, op))];
+    table.row(&name, 1e9 / case.len as f64, ours, floor(case.task, &input, &mut output), peers);
+}
+
+fn plain_loop<T: Value>(
+    task: Task,
+    input: &[T],
+    output: &mut [T],
+    add: impl Fn(T, T) -> T,
+    subtract: impl Fn(T, T) -> T,
+) -> f64 {
+    on_host(|| {
+        let (input, output) = (black_box(input), black_box(&mut *output));
+        let mut total = T::zero();
+        match task {
+            Task::Scan => output.iter_mut().zip(input).for_each(|(out, value)| {
+                total = add(total, *value);
+                *out = total;
+            }),
+            Task::Sum => _ = black_box(input.iter().fold(total, |total, value| add(total, *value))),
+            _ => {
+                output[0] = input[0];
+                output[1..]
+                    .iter_mut()
+                    .zip(&input[1..])
+                    .zip(input)
+                    .for_each(|((out, a), b)| *out = subtract(*a, *b));
+            }
+        }
+    })
+}
+
+/// A read or a copy, on one thread or on all, whichever is faster.
+fn floor<T: Value>(task: Task, input: &[T], output: &mut [T]) -> f64 {
+    // SAFETY: the pointer and length are one slice's.
+    let read = |chunk: &[T]| {
+        _ = black_box(unsafe { read_bytes(chunk.as_ptr().cast(), size_of_val(chunk)) })
+    };
+    let grain = (256 << 10) / size_of::<T>();
+    if task == Task::Sum {
+        return on_host(|| read(input)).min(on_host(|| input.par_chunks(grain).for_each(read)));
+    }
+    let serial = on_host(|| black_box(&mut *output).copy_from_slice(input));
+    serial.min(on_host(|| {
+        output
+            .par_chunks_mut(grain)
+            .zip(input.par_chunks(grain))
+            .for_each(|(to, from)| to.copy_from_slice(from))
+    }))
+}

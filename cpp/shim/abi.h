@@ -1,0 +1,103 @@
+// The C ABI between Rust and every vendor. A backend exports one function, scanfold_<name>_api,
+// that returns its table. Regenerate backends/gpu/bindings.rs with scripts/bindings after a change.
+#ifndef SCANFOLD_SHIM_ABI_H
+#define SCANFOLD_SHIM_ABI_H
+
+#include "../kernels/args.h"
+
+typedef enum sf_status {
+  SF_OK,
+  SF_FAILED,
+  SF_OUT_OF_MEMORY,
+  // The binary holds no code that this device and driver can run.
+  SF_NO_CODE,
+  SF_NO_DRIVER,
+} sf_status;
+
+typedef enum sf_algorithm { SF_SCAN, SF_REDUCE, SF_DIFFERENCE, SF_EDGES } sf_algorithm;
+
+typedef enum sf_operation {
+  SF_ADD,
+  SF_SUBTRACT,
+  SF_MULTIPLY,
+  SF_LEAST,
+  SF_AND,
+  SF_XOR,
+} sf_operation;
+
+typedef enum sf_scalar { SF_U8, SF_U16, SF_U32, SF_U64, SF_F32, SF_F64 } sf_scalar;
+
+typedef struct sf_kernel_id {
+  sf_algorithm algorithm;
+  sf_operation operation;
+  sf_scalar scalar;
+} sf_kernel_id;
+
+typedef struct sf_kernel {
+  void* handle;
+  unsigned max_threads;
+  unsigned thread_bytes;
+} sf_kernel;
+
+typedef enum sf_memory {
+  SF_DEVICE_MEMORY,
+  // Host memory that kernels can write.
+  SF_MAPPED_MEMORY,
+} sf_memory;
+
+enum sf_trait {
+  SF_IS_A_GPU = 1,
+  SF_HAS_F64 = 2,
+  // A block that has started is known to keep running while others spin.
+  SF_KEEPS_BLOCKS_RUNNING = 4,
+  // The host sees a kernel's writes to mapped memory without synchronising.
+  SF_HOST_CAN_POLL = 8,
+};
+
+typedef struct sf_device {
+  char name[256];
+  char architecture[256];
+  unsigned long long memory;
+  unsigned units;
+  unsigned max_threads;
+  // The sum of the warp widths that both the device and this build have.
+  unsigned widths;
+  unsigned traits;
+} sf_device;
+
+typedef struct sf_stream sf_stream;
+
+// Any thread may call any function. Work on a stream runs in order.
+typedef struct sf_api {
+  // The size of `Word` in target.hpp.
+  unsigned word_bytes;
+  // Describes the calling thread's last failure.
+  const char* (*last_error)(void);
+  // As the vendor numbers them; 0 if unknown.
+  void (*versions)(int* runtime, int* driver);
+  // These two start no context.
+  sf_status (*count_devices)(int* count);
+  sf_status (*describe)(int device, sf_device* description);
+
+  sf_status (*open)(int device, sf_stream** stream);
+  void (*close)(sf_stream* stream);
+  sf_status (*synchronize)(sf_stream* stream);
+
+  // Device memory is aligned to 256 bytes. No pending work may use memory that is released.
+  sf_status (*allocate)(sf_stream* stream, sf_memory kind, unsigned long long bytes, void** memory);
+  sf_status (*release)(sf_stream* stream, sf_memory kind, void* memory);
+  sf_status (*zero)(sf_stream* stream, void* memory, unsigned long long bytes);
+  // Either side may be ordinary host memory, which is in use until the stream is synchronised.
+  sf_status (*copy)(sf_stream* stream, void* to, const void* from, unsigned long long bytes);
+
+  sf_status (*find_kernel)(sf_stream* stream, sf_kernel_id id, unsigned width, sf_kernel* kernel);
+  sf_status (*launch)(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, unsigned threads,
+                      const sf_args* args);
+
+  // Runs CUB or rocPRIM; null if it was not built. With null scratch, only sets `scratch_bytes`.
+  // A reduce needs init and writes one plain value to the output; a difference only subtracts.
+  sf_status (*vendor)(sf_stream* stream, sf_kernel_id id, const sf_args* args,
+                      unsigned long long* scratch_bytes);
+} sf_api;
+
+#endif

@@ -1,0 +1,188 @@
+// The ABI on CUDA and HIP.
+#include "dispatch.hpp"
+#include "runtime.hpp"
+
+namespace scanfold {
+namespace {
+
+#if SF_LANGUAGE_CUDA
+
+using Properties = cudaDeviceProp;
+
+// Putting back the caller's device with cudaSetDevice would start a context on it, so the thread's
+// context is saved and restored through the driver.
+struct Driver {
+  int (*get_context)(void**) = nullptr;
+  int (*set_context)(void*) = nullptr;
+  Error error = find("cuCtxGetCurrent", get_context);
+
+  Driver() {
+    if (error == cudaSuccess) error = find("cuCtxSetCurrent", set_context);
+  }
+
+  template <class Function>
+  static Error find(const char* name, Function*& function) {
+    void** address = reinterpret_cast<void**>(&function);
+#if CUDART_VERSION >= 13000
+    const Error error = cudaGetDriverEntryPointByVersion(name, address, 12000, cudaEnableDefault);
+#else
+    const Error error = cudaGetDriverEntryPoint(name, address, cudaEnableDefault);
+#endif
+    return error == cudaSuccess && !function ? cudaErrorSymbolNotFound : error;
+  }
+};
+
+// Runs `action` with the stream's device current, and leaves the thread as it was.
+template <class Action>
+sf_status on_device(sf_stream* stream, Action action) {
+  static const Driver driver;
+  SF_TRY(driver.error);
+  void* previous = nullptr;
+  driver.get_context(&previous);
+  if (previous && previous == stream->context) return action();
+  sf_status status = check(cudaSetDevice(stream->device));
+  if (status == SF_OK) status = action();
+  if (!stream->context) driver.get_context(&stream->context);
+  // A thread that had no context would get device 0's from its next runtime call anyway.
+  if (previous || stream->device != 0) driver.set_context(previous);
+  return status;
+}
+
+#else
+
+using Properties = hipDeviceProp_t;
+
+template <class Action>
+sf_status on_device(sf_stream* stream, Action action) {
+  int previous = 0;
+  SF_TRY(hipGetDevice(&previous));
+  if (previous == stream->device) return action();
+  SF_TRY(hipSetDevice(stream->device));
+  const sf_status status = action();
+  SF_TRY(hipSetDevice(previous));
+  return status;
+}
+
+#endif
+
+#define SF_ON_DEVICE(stream, call) on_device(stream, [&] { return check(call); })
+
+void versions(int* runtime, int* driver) {
+#if SF_LANGUAGE_CUDA
+  *runtime = CUDART_VERSION;
+#else
+  *runtime = HIP_VERSION;
+#endif
+  if (SF_RUNTIME(DriverGetVersion)(driver) != SF_RUNTIME(Success)) *driver = 0;
+}
+
+sf_status count_devices(int* count) { return check(SF_RUNTIME(GetDeviceCount)(count)); }
+
+sf_status describe(int device, sf_device* out) {
+  Properties properties;
+  SF_TRY(SF_RUNTIME(GetDeviceProperties)(&properties, device));
+  snprintf(out->name, sizeof out->name, "%s", properties.name);
+  out->traits = SF_IS_A_GPU | SF_HAS_F64 | SF_KEEPS_BLOCKS_RUNNING | SF_HOST_CAN_POLL;
+#if SF_LANGUAGE_CUDA
+  snprintf(out->architecture, sizeof out->architecture, "sm_%d%d", properties.major,
+           properties.minor);
+#else
+  snprintf(out->architecture, sizeof out->architecture, "%s", properties.gcnArchName);
+#endif
+  out->memory = properties.totalGlobalMem;
+  out->units = properties.multiProcessorCount;
+  out->max_threads = properties.maxThreadsPerBlock;
+  out->widths = properties.warpSize;
+  return SF_OK;
+}
+
+sf_status open(int device, sf_stream** out) {
+  sf_stream stream{device, nullptr, nullptr};
+  const sf_status status = SF_ON_DEVICE(
+      &stream, SF_RUNTIME(StreamCreateWithFlags)(&stream.handle, SF_RUNTIME(StreamNonBlocking)));
+  if (status == SF_OK) *out = new sf_stream(stream);
+  return status;
+}
+
+void close(sf_stream* stream) {
+  SF_ON_DEVICE(stream, SF_RUNTIME(StreamDestroy)(stream->handle));
+  delete stream;
+}
+
+sf_status synchronize(sf_stream* stream) {
+  return SF_ON_DEVICE(stream, SF_RUNTIME(StreamSynchronize)(stream->handle));
+}
+
+// With unified addressing, which every 64-bit platform has, kernels use the host's pointer.
+sf_status allocate(sf_stream* stream, sf_memory kind, u64 bytes, void** memory) {
+  if (kind == SF_DEVICE_MEMORY) return SF_ON_DEVICE(stream, SF_RUNTIME(Malloc)(memory, bytes));
+#if SF_LANGUAGE_CUDA
+  return SF_ON_DEVICE(stream, cudaHostAlloc(memory, bytes, cudaHostAllocMapped));
+#else
+  return SF_ON_DEVICE(stream,
+                      hipHostMalloc(memory, bytes, hipHostMallocMapped | hipHostMallocCoherent));
+#endif
+}
+
+sf_status release(sf_stream* stream, sf_memory kind, void* memory) {
+  if (kind == SF_DEVICE_MEMORY) return SF_ON_DEVICE(stream, SF_RUNTIME(Free)(memory));
+#if SF_LANGUAGE_CUDA
+  return SF_ON_DEVICE(stream, cudaFreeHost(memory));
+#else
+  return SF_ON_DEVICE(stream, hipHostFree(memory));
+#endif
+}
+
+sf_status zero(sf_stream* stream, void* memory, u64 bytes) {
+  return SF_ON_DEVICE(stream, SF_RUNTIME(MemsetAsync)(memory, 0, bytes, stream->handle));
+}
+
+sf_status copy(sf_stream* stream, void* to, const void* from, u64 bytes) {
+  return SF_ON_DEVICE(
+      stream, SF_RUNTIME(MemcpyAsync)(to, from, bytes, SF_RUNTIME(MemcpyDefault), stream->handle));
+}
+
+// Asking for the attributes loads the kernel, so that missing code shows here and not at a launch.
+sf_status find_kernel(sf_stream* stream, sf_kernel_id id, unsigned width, sf_kernel* kernel) {
+  if (const sf_status status = look_up(id, width, kernel)) return status;
+  SF_RUNTIME(FuncAttributes) attributes;
+  return SF_ON_DEVICE(
+      stream, SF_RUNTIME(FuncGetAttributes)(&attributes, static_cast<const void*>(kernel->handle)));
+}
+
+sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, unsigned threads,
+                 const sf_args* args) {
+  void* parameters[] = {const_cast<sf_args*>(args)};
+  return SF_ON_DEVICE(
+      stream, SF_RUNTIME(LaunchKernel)(static_cast<const void*>(kernel->handle), dim3(blocks),
+                                       dim3(threads), parameters, 0, stream->handle));
+}
+
+#if SF_WITH_VENDOR
+sf_status vendor(sf_stream* stream, sf_kernel_id id, const sf_args* args, u64* scratch_bytes) {
+  size_t bytes = *scratch_bytes;
+  const sf_status status = on_device(stream, [&] {
+    return with_scalar(
+        id.scalar, [&](auto zero) { return run_vendor<decltype(zero)>(stream, id, *args, bytes); });
+  });
+  *scratch_bytes = bytes;
+  return status;
+}
+#else
+constexpr decltype(sf_api::vendor) vendor = nullptr;
+#endif
+
+}  // namespace
+
+#if SF_LANGUAGE_CUDA
+SF_EXPORT const sf_api* scanfold_cuda_api() {
+#else
+SF_EXPORT const sf_api* scanfold_hip_api() {
+#endif
+  static const sf_api api{sizeof(Word), last_error, versions,    count_devices, describe,
+                          open,         close,      synchronize, allocate,      release,
+                          zero,         copy,       find_kernel, launch,        vendor};
+  return &api;
+}
+
+}  // namespace scanfold

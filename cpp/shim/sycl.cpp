@@ -1,0 +1,137 @@
+// The ABI on SYCL.
+#include "sycl.hpp"
+
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "dispatch.hpp"
+
+struct sf_stream {
+  // The first asynchronous error, until a wait reports it. The queue's handler shares it.
+  struct Pending {
+    std::mutex lock;
+    std::exception_ptr error;
+  };
+  std::shared_ptr<Pending> pending;
+  sycl::queue queue;
+};
+
+namespace scanfold {
+namespace {
+
+// No exception may cross into Rust.
+template <class Action>
+sf_status attempt(Action action) noexcept {
+  try {
+    action();
+    return SF_OK;
+  } catch (const sycl::exception& error) {
+    const sf_status status = error.code() == sycl::errc::memory_allocation      ? SF_OUT_OF_MEMORY
+                             : error.code() == sycl::errc::kernel_not_supported ? SF_NO_CODE
+                                                                                : SF_FAILED;
+    return fail(status, "SYCL", error.what());
+  } catch (const std::exception& error) {
+    return fail(SF_FAILED, "SYCL", error.what());
+  } catch (...) {
+    return fail(SF_FAILED, "SYCL", "unknown exception");
+  }
+}
+
+void versions(int* runtime, int* driver) { *runtime = *driver = 0; }
+
+sf_status count_devices(int* count) {
+  return attempt([&] { *count = int(sycl::device::get_devices().size()); });
+}
+
+// OpenCL and Level Zero promise nothing about a started work-group, but on a CPU it is a thread.
+bool keeps_blocks_running(const sycl::device& device) {
+  constexpr unsigned kNvidia = 0x10de, kAmd = 0x1002;
+  const unsigned vendor = device.get_info<sycl::info::device::vendor_id>();
+  return device.is_cpu() || (device.is_gpu() && (vendor == kNvidia || vendor == kAmd));
+}
+
+sf_status describe(int index, sf_device* out) {
+  return attempt([&] {
+    namespace info = sycl::info::device;
+    const sycl::device device = sycl::device::get_devices().at(index);
+    snprintf(out->name, sizeof out->name, "%s", device.get_info<info::name>().c_str());
+    snprintf(out->architecture, sizeof out->architecture, "%s",
+             device.get_platform().get_info<sycl::info::platform::name>().c_str());
+    out->memory = device.get_info<info::global_mem_size>();
+    out->units = device.get_info<info::max_compute_units>();
+    out->max_threads = unsigned(device.get_info<info::max_work_group_size>());
+    out->widths = 0;
+    for (const size_t width : device.get_info<info::sub_group_sizes>()) {
+      if ((width & (width - 1)) == 0) out->widths |= width & kBuiltWidths;
+    }
+    out->traits = (device.is_gpu() ? SF_IS_A_GPU : 0) |
+                  (device.has(sycl::aspect::fp64) ? SF_HAS_F64 : 0) |
+                  (keeps_blocks_running(device) ? SF_KEEPS_BLOCKS_RUNNING : 0);
+  });
+}
+
+sf_status open(int index, sf_stream** out) {
+  return attempt([&] {
+    const auto pending = std::make_shared<sf_stream::Pending>();
+    const auto remember = [pending](const sycl::exception_list& errors) {
+      const std::lock_guard<std::mutex> held(pending->lock);
+      if (!pending->error && errors.size() > 0) pending->error = *errors.begin();
+    };
+    *out = new sf_stream{pending, sycl::queue(sycl::device::get_devices().at(index), remember,
+                                              sycl::property::queue::in_order())};
+  });
+}
+
+void close(sf_stream* stream) { delete stream; }
+
+sf_status synchronize(sf_stream* stream) {
+  return attempt([&] {
+    stream->queue.wait_and_throw();
+    const std::lock_guard<std::mutex> held(stream->pending->lock);
+    if (stream->pending->error)
+      std::rethrow_exception(std::exchange(stream->pending->error, nullptr));
+  });
+}
+
+sf_status allocate(sf_stream* stream, sf_memory kind, u64 bytes, void** memory) {
+  const sf_status status = attempt([&] {
+    *memory = kind == SF_DEVICE_MEMORY ? sycl::aligned_alloc_device(256, bytes, stream->queue)
+                                       : sycl::aligned_alloc_host(64, bytes, stream->queue);
+  });
+  return status == SF_OK && !*memory ? fail(SF_OUT_OF_MEMORY, "SYCL", "allocation failed") : status;
+}
+
+sf_status release(sf_stream* stream, sf_memory, void* memory) {
+  return attempt([&] { sycl::free(memory, stream->queue); });
+}
+
+sf_status zero(sf_stream* stream, void* memory, u64 bytes) {
+  return attempt([&] { stream->queue.memset(memory, 0, bytes); });
+}
+
+sf_status copy(sf_stream* stream, void* to, const void* from, u64 bytes) {
+  return attempt([&] { stream->queue.memcpy(to, from, bytes); });
+}
+
+sf_status find_kernel(sf_stream*, sf_kernel_id id, unsigned width, sf_kernel* kernel) {
+  return look_up(id, width, kernel);
+}
+
+sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, unsigned threads,
+                 const sf_args* args) {
+  return attempt(
+      [&] { reinterpret_cast<Launcher*>(kernel->handle)(stream->queue, blocks, threads, *args); });
+}
+
+}  // namespace
+
+SF_EXPORT const sf_api* scanfold_sycl_api() {
+  static const sf_api api{sizeof(Word), last_error, versions,    count_devices, describe,
+                          open,         close,      synchronize, allocate,      release,
+                          zero,         copy,       find_kernel, launch,        nullptr};
+  return &api;
+}
+
+}  // namespace scanfold

@@ -1,0 +1,215 @@
+//! Arrays that live on a device.
+
+use crate::gpu::Memory;
+use crate::{Device, Element, Error, Input, Output, Queue, Result, Slice, SliceMut};
+use std::fmt;
+use std::ops::RangeBounds;
+use std::sync::Arc;
+
+/// An array on a queue's device. Dropping it while calls are pending is safe.
+pub struct Buffer<T> {
+    storage: Storage<T>,
+    device: Arc<Device>,
+}
+
+/// Initialised elements, on the host or on a GPU.
+pub enum Storage<T> {
+    Host(Vec<T>),
+    Gpu(Memory, usize),
+}
+
+impl<T: Element> Storage<T> {
+    /// Allocates on `device`, or on the host, without clearing.
+    ///
+    /// # Safety
+    /// `fill` must write every element if it succeeds, and read none that it has not written.
+    #[inline]
+    pub unsafe fn filled(
+        device: Option<&Device>,
+        len: usize,
+        fill: impl FnOnce(SliceMut<'_, T>) -> Result<()>,
+    ) -> Result<Self> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        if let Some(gpu) = device.and_then(|device| device.gpu.as_ref()) {
+            let memory = gpu.context.allocate(bytes)?;
+            // SAFETY: the memory is new, and holds `len` elements.
+            fill(unsafe { SliceMut::new(memory.address().cast(), len, device) })?;
+            return Ok(Self::Gpu(memory, len));
+        }
+        let mut values: Vec<T> = Vec::new();
+        values.try_reserve_exact(len).map_err(|_| host_is_full(bytes))?;
+        // SAFETY: the capacity is reserved, and the caller's `fill` initialises it.
+        unsafe {
+            fill(SliceMut::new(values.as_mut_ptr(), len, device))?;
+            values.set_len(len);
+        }
+        Ok(Self::Host(values))
+    }
+
+    pub fn into_vec(self) -> Vec<T> {
+        match self {
+            Self::Host(values) => values,
+            Self::Gpu(..) => unreachable!("it was allocated on the host"),
+        }
+    }
+
+    /// # Safety
+    /// `device` must be the one that this was allocated on.
+    #[inline]
+    pub unsafe fn view<'a>(&'a self, device: Option<&'a Device>) -> Slice<'a, T> {
+        let (address, len) = match self {
+            Self::Host(values) => (values.as_ptr(), values.len()),
+            Self::Gpu(memory, len) => (memory.address().cast_const().cast(), *len),
+        };
+        // SAFETY: the storage is borrowed, and the caller vouches for the device.
+        unsafe { Slice::new(address, len, device) }
+    }
+
+    /// # Safety
+    /// As for `view`.
+    #[inline]
+    pub unsafe fn view_mut<'a>(&'a mut self, device: Option<&'a Device>) -> SliceMut<'a, T> {
+        let (address, len) = match self {
+            Self::Host(values) => (values.as_mut_ptr(), values.len()),
+            Self::Gpu(memory, len) => (memory.address().cast(), *len),
+        };
+        // SAFETY: the storage is borrowed exclusively, and the caller vouches for the device.
+        unsafe { SliceMut::new(address, len, device) }
+    }
+}
+
+fn host_is_full(bytes: usize) -> Error {
+    Error::OutOfMemory { device: "the host".to_owned(), bytes }
+}
+
+impl<T: Element> Buffer<T> {
+    /// # Safety
+    /// As for `Storage::filled`.
+    pub(crate) unsafe fn filled(
+        queue: &Queue,
+        len: usize,
+        fill: impl FnOnce(SliceMut<'_, T>) -> Result<()>,
+    ) -> Result<Self> {
+        let device = Arc::clone(queue.shared_device());
+        // SAFETY: passed on to the caller.
+        Ok(Self { storage: unsafe { Storage::filled(Some(&device), len, fill) }?, device })
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.view().len()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.view().is_empty()
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// A read-only part of the buffer.
+    ///
+    /// # Errors
+    /// The range is out of bounds.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
+        self.view().slice(range)
+    }
+
+    /// A writable part of the buffer.
+    ///
+    /// # Errors
+    /// The range is out of bounds.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SliceMut<'_, T>> {
+        self.view_mut().narrow(range)
+    }
+
+    /// Waits for earlier calls, and copies the elements to the host.
+    ///
+    /// # Errors
+    /// The host is out of memory, or the device failed.
+    #[doc(alias = "download")]
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.view().to_vec()
+    }
+
+    #[inline]
+    pub(crate) fn view(&self) -> Slice<'_, T> {
+        // SAFETY: the storage was allocated on this device.
+        unsafe { self.storage.view(Some(&self.device)) }
+    }
+
+    #[inline]
+    pub(crate) fn view_mut(&mut self) -> SliceMut<'_, T> {
+        // SAFETY: as above.
+        unsafe { self.storage.view_mut(Some(&self.device)) }
+    }
+}
+
+impl<T: Element> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Buffer")
+            .field("len", &self.len())
+            .field("device", &self.device.id())
+            .finish()
+    }
+}
+
+impl Queue {
+    /// Copies `input` into a new buffer.
+    ///
+    /// # Errors
+    /// The device is out of memory, or `input` is a buffer on another device.
+    pub fn upload<T: Element>(&self, input: impl Input<Item = T>) -> Result<Buffer<T>> {
+        let input = input.view();
+        self.check_device(input.device)?;
+        // SAFETY: a copy that succeeds writes every element.
+        unsafe { Buffer::filled(self, input.len(), |mut output| output.copy_from(input)) }
+    }
+
+    /// A new buffer of zeros, or of `false`.
+    ///
+    /// # Errors
+    /// The device is out of memory.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let Some(gpu) = &self.device().gpu else {
+            let values =
+                bytemuck::allocation::try_zeroed_vec(len).map_err(|()| host_is_full(bytes))?;
+            return Ok(Buffer {
+                storage: Storage::Host(values),
+                device: Arc::clone(self.shared_device()),
+            });
+        };
+        // SAFETY: the whole output is zeroed, which makes valid elements.
+        unsafe {
+            Buffer::<T>::filled(self, len, |mut output| {
+                gpu.context.stream().zero(output.address().cast(), bytes)
+            })
+        }
+    }
+
+    /// Copies between buffers and host slices, in any direction.
+    ///
+    /// ```
+    /// let q = scanfold::Queue::auto()?;
+    /// let mut x = q.zeros::<u8>(3)?;
+    /// q.copy(&[7, 8], x.slice_mut(1..)?)?;
+    /// assert_eq!(x.to_vec()?, [0, 7, 8]);
+    /// # Ok::<(), scanfold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The lengths differ, or a buffer is on another device.
+    pub fn copy<T: Element>(
+        &self,
+        input: impl Input<Item = T>,
+        mut output: impl Output<Item = T>,
+    ) -> Result<()> {
+        let (input, mut output) = (input.view(), output.view_mut());
+        self.check_operands(Some(input), &output)?;
+        output.copy_from(input)
+    }
+}

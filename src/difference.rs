@@ -1,0 +1,105 @@
+//! Adjacent differences.
+
+use crate::call::{Builtin, Side};
+use crate::cpu::{self, Level, Pass};
+use crate::device::Gpu;
+use crate::gpu::Job;
+use crate::ops::{Operator, Sub};
+use crate::placement::Rewrite;
+use crate::{Element, Input, InputOrInPlace, Number, Output, Queue, Result};
+
+impl Queue {
+    /// `output[i] = op(input[i], input[i - 1])`, with the first element copied. With [`Sub`], it
+    /// undoes a running sum.
+    ///
+    /// ```
+    /// use scanfold::{InPlace, Queue, ops::Sub};
+    ///
+    /// let mut times = [100u64, 103, 110];
+    /// Queue::auto()?.adjacent_difference(InPlace, &mut times, Sub)?;
+    /// assert_eq!(times, [100, 3, 7]);
+    /// # Ok::<(), scanfold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The lengths differ, a buffer is on another device, or scratch memory cannot be had.
+    #[inline]
+    #[doc(alias = "SubtractLeft")]
+    pub fn adjacent_difference<T: Element>(
+        &self,
+        input: impl InputOrInPlace<T>,
+        mut output: impl Output<Item = T>,
+        op: impl Operator<T>,
+    ) -> Result<()> {
+        self.rewrite(
+            input.view_unless_in_place(),
+            output.view_mut(),
+            &self.difference(Side::Left, op),
+        )
+    }
+
+    /// `output[i] = op(input[i], input[i + 1])`, with the last element copied.
+    ///
+    /// # Errors
+    /// As for [`adjacent_difference`](Self::adjacent_difference).
+    #[inline]
+    #[doc(alias = "SubtractRight")]
+    pub fn adjacent_difference_right<T: Element>(
+        &self,
+        input: impl InputOrInPlace<T>,
+        mut output: impl Output<Item = T>,
+        op: impl Operator<T>,
+    ) -> Result<()> {
+        self.rewrite(
+            input.view_unless_in_place(),
+            output.view_mut(),
+            &self.difference(Side::Right, op),
+        )
+    }
+
+    /// [`adjacent_difference`](Self::adjacent_difference) with [`Sub`] into a new `Vec`, or a new
+    /// buffer for a buffer. It has the input's length.
+    ///
+    /// # Errors
+    /// Memory cannot be had, or the buffer is on another device.
+    #[inline]
+    #[doc(alias = "diff")]
+    pub fn differences<I: Input<Item: Number>>(&self, input: I) -> Result<I::Owned> {
+        self.rewritten(input, &self.difference(Side::Left, Sub))
+    }
+
+    #[inline(always)]
+    fn difference<O>(&self, side: Side, op: O) -> Difference<O> {
+        Difference { level: self.level, side, op }
+    }
+}
+
+struct Difference<O> {
+    level: Level,
+    side: Side,
+    op: O,
+}
+
+impl<T: Element, O: Operator<T>> Rewrite<T> for Difference<O> {
+    fn builtin(&self) -> Option<Builtin> {
+        self.op.builtin()
+    }
+
+    #[inline]
+    fn on_cpu(&self, pass: Pass<'_, T>) {
+        cpu::difference::difference(self.level, pass, self.side, |value, neighbour| {
+            self.op.apply(value, neighbour)
+        });
+    }
+
+    unsafe fn on_gpu(&self, gpu: &Gpu, job: &Job) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            if gpu.vendor.takes_difference(job.builtin) {
+                gpu.context.vendor_difference(job, self.side)
+            } else {
+                gpu.context.difference(job, self.side)
+            }
+        }
+    }
+}

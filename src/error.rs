@@ -1,0 +1,93 @@
+//! What can go wrong.
+
+use std::ops::Bound;
+
+/// The result of a call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. Except after [`Error::Device`], nothing has been written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input and the output differ in length.
+    #[error("the input has {input} elements, but the output has {output}")]
+    LengthMismatch {
+        /// The input's length.
+        input: usize,
+        /// The output's length.
+        output: usize,
+    },
+
+    /// A sub-slice is reversed, or ends after its buffer.
+    #[error("the range {range:?} is not within {len} elements")]
+    OutOfBounds {
+        /// The range that was asked for.
+        range: (Bound<usize>, Bound<usize>),
+        /// The length of what was sliced.
+        len: usize,
+    },
+
+    /// A buffer was given to a queue on another device.
+    #[error("the buffer is on {buffer}, but the queue is on {queue}")]
+    WrongDevice {
+        /// The buffer's device.
+        buffer: String,
+        /// The queue's device.
+        queue: String,
+    },
+
+    /// An allocation failed. The queue still works.
+    #[error("{device} has no room for {bytes} more bytes")]
+    OutOfMemory {
+        /// The device that ran out.
+        device: String,
+        /// The size asked for, or `usize::MAX` if it overflows.
+        bytes: usize,
+    },
+
+    /// The input is more than one launch can cover.
+    #[error("{len} elements are more than the {limit} that the device takes in one call")]
+    TooLong {
+        /// The input's length.
+        len: usize,
+        /// The most elements of this type.
+        limit: u64,
+    },
+
+    /// A device's name could not be understood.
+    #[error("{name:?} is not a device: {reason}")]
+    UnknownDevice {
+        /// The name as it was given.
+        name: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+
+    /// A device was demanded, and does not work.
+    #[error("{device} is unavailable: {reason}")]
+    Unavailable {
+        /// The device that was demanded.
+        device: String,
+        /// The cause.
+        reason: String,
+    },
+
+    /// A strict queue would have had to send a call to the CPU.
+    #[error("{device} cannot take this call, and the queue is strict: {reason}")]
+    Unsupported {
+        /// The queue's device.
+        device: String,
+        /// What the device lacks.
+        reason: &'static str,
+    },
+
+    /// The vendor's runtime reported a failure, possibly of an earlier call. Outputs of pending
+    /// calls hold unspecified values.
+    #[error("{device} failed: {message}")]
+    Device {
+        /// The device that failed.
+        device: String,
+        /// The runtime's words.
+        message: String,
+    },
+}

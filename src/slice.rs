@@ -1,0 +1,191 @@
+//! Borrowed ranges of elements, wherever they are.
+
+use crate::buffer::Storage;
+use crate::device::Gpu;
+use crate::{Device, Element, Error, Result};
+use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
+
+/// A read-only part of a [`Buffer`](crate::Buffer).
+#[derive(Clone, Copy, Debug)]
+pub struct Slice<'a, T> {
+    /// Valid for `len` initialised elements, on `device`. Only the host's may be dereferenced.
+    pub(crate) address: *const T,
+    len: usize,
+    /// `None` for a host slice.
+    pub(crate) device: Option<&'a Device>,
+    borrow: PhantomData<&'a [T]>,
+}
+
+/// A writable part of a [`Buffer`](crate::Buffer).
+#[derive(Debug)]
+pub struct SliceMut<'a, T> {
+    /// Its address came from an exclusive borrow. Inside this crate it may be uninitialised.
+    pub(crate) shared: Slice<'a, T>,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+// SAFETY: these stand for `&[T]` and `&mut [T]`, and any thread may use a device's memory.
+unsafe impl<T: Sync> Send for Slice<'_, T> {}
+// SAFETY: as above.
+unsafe impl<T: Sync> Sync for Slice<'_, T> {}
+
+impl<'a, T: Element> Slice<'a, T> {
+    /// # Safety
+    /// `address` must be valid for `len` elements on `device`, or on the host, for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn new(address: *const T, len: usize, device: Option<&'a Device>) -> Self {
+        Self { address, len, device, borrow: PhantomData }
+    }
+
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// A part of this slice.
+    ///
+    /// # Errors
+    /// The range is out of bounds.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let range = (range.start_bound().cloned(), range.end_bound().cloned());
+        let start = match range.0 {
+            Bound::Included(start) => Some(start),
+            Bound::Excluded(start) => start.checked_add(1),
+            Bound::Unbounded => Some(0),
+        };
+        let end = match range.1 {
+            Bound::Included(end) => end.checked_add(1),
+            Bound::Excluded(end) => Some(end),
+            Bound::Unbounded => Some(self.len),
+        };
+        let (start, end) = start
+            .zip(end)
+            .filter(|(start, end)| start <= end && *end <= self.len)
+            .ok_or(Error::OutOfBounds { range, len: self.len })?;
+        Ok(Self { address: self.address.wrapping_add(start), len: end - start, ..*self })
+    }
+
+    /// Waits for earlier calls, and copies the elements to the host.
+    ///
+    /// # Errors
+    /// The host is out of memory, or the device failed.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        // SAFETY: a copy that succeeds writes every element.
+        unsafe { Storage::filled(None, self.len, |mut output| output.copy_from(*self)) }
+            .map(Storage::into_vec)
+    }
+
+    #[inline(always)]
+    pub(crate) fn gpu(&self) -> Option<&'a Gpu> {
+        self.device?.gpu.as_ref()
+    }
+
+    /// The elements, if the host can read them.
+    #[inline(always)]
+    pub(crate) fn on_host(&self) -> Option<&'a [T]> {
+        // SAFETY: memory that is not a GPU's is the host's, and is borrowed for `'a`.
+        self.gpu().is_none().then(|| unsafe { std::slice::from_raw_parts(self.address, self.len) })
+    }
+}
+
+impl<'a, T: Element> SliceMut<'a, T> {
+    /// # Safety
+    /// As for `Slice::new`, and nothing else may use the range.
+    #[inline(always)]
+    pub(crate) unsafe fn new(address: *mut T, len: usize, device: Option<&'a Device>) -> Self {
+        // SAFETY: passed on to the caller.
+        Self { shared: unsafe { Slice::new(address, len, device) }, borrow: PhantomData }
+    }
+
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.shared.len
+    }
+
+    /// Whether there are no elements.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.shared.is_empty()
+    }
+
+    /// A read-only part of this slice.
+    ///
+    /// # Errors
+    /// The range is out of bounds.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
+        self.shared.slice(range)
+    }
+
+    /// A writable part of this slice.
+    ///
+    /// # Errors
+    /// The range is out of bounds.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SliceMut<'_, T>> {
+        self.reborrow().narrow(range)
+    }
+
+    /// Waits for earlier calls, and copies the elements to the host.
+    ///
+    /// # Errors
+    /// The host is out of memory, or the device failed.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.shared.to_vec()
+    }
+
+    pub(crate) fn narrow(self, range: impl RangeBounds<usize>) -> Result<Self> {
+        Ok(Self { shared: self.shared.slice(range)?, borrow: PhantomData })
+    }
+
+    #[inline(always)]
+    pub(crate) fn reborrow(&mut self) -> SliceMut<'_, T> {
+        SliceMut { shared: self.shared, borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn address(&mut self) -> *mut T {
+        self.shared.address.cast_mut()
+    }
+
+    /// Copies within one device, or between it and the host. Waits if the host is involved.
+    pub(crate) fn copy_from(&mut self, from: Slice<'_, T>) -> Result<()> {
+        assert_eq!(self.len(), from.len);
+        let (to, bytes) = (self.address(), from.len * size_of::<T>());
+        // SAFETY: both ranges are valid for `bytes`, and this one is exclusive, so they are disjoint.
+        unsafe {
+            match (self.shared.gpu(), from.gpu()) {
+                _ if bytes == 0 => {}
+                (None, None) => to.copy_from_nonoverlapping(from.address, from.len),
+                (Some(gpu), None) => {
+                    gpu.context.stream().copy(to.cast(), from.address.cast(), bytes)?
+                }
+                (Some(gpu), Some(source)) => {
+                    assert!(std::sync::Arc::ptr_eq(&gpu.context, &source.context));
+                    gpu.context.stream().start_copy(to.cast(), from.address.cast(), bytes)?;
+                }
+                (None, Some(gpu)) => {
+                    // After a fault, a device's bytes can be anything. Clearing first gives the
+                    // normalising below initialised bytes even if the copy fails.
+                    if T::IS_BOOL {
+                        to.write_bytes(0, from.len);
+                    }
+                    let copied = gpu.context.stream().copy(to.cast(), from.address.cast(), bytes);
+                    if T::IS_BOOL {
+                        let raw = std::slice::from_raw_parts_mut(to.cast::<u8>(), bytes);
+                        raw.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+                    }
+                    copied?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,16 @@
+//! One suite for every backend and SIMD level.
+//!
+//! It runs on every device that works. `SCANFOLD_TEST_DEVICES`, a list separated by spaces, names
+//! the devices instead, and then a missing one fails. GPU queues are strict, so nothing passes by
+//! falling back. The tests that need 40 GB are ignored unless asked for.
+
+mod cases;
+mod concurrency;
+mod facade;
+mod floats;
+mod huge;
+mod model;
+mod operators;
+mod properties;
+mod shapes;
+mod support;
