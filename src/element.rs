@@ -1,6 +1,6 @@
 //! The types that arrays may hold.
 
-use crate::cpu::monoid::{self, Kernels};
+use crate::cpu::monoid::{self, Monoid};
 use crate::gpu::bindings::*;
 
 /// A type that arrays may hold: an 8- to 64-bit integer, `usize`, `isize`, `f32`, `f64` or `bool`.
@@ -16,9 +16,9 @@ pub trait Bitwise: Element {}
 /// Seals [`Element`], and tells the kernels how to read one. No element has padding, and zeroed
 /// bytes are a valid one.
 pub trait Primitive: bytemuck::NoUninit + bytemuck::CheckedBitPattern + bytemuck::Zeroable {
-    type Least: Kernels;
-    type And: Kernels;
-    type Xor: Kernels;
+    type Least: Monoid;
+    type And: Monoid;
+    type Xor: Monoid;
     const SIGNED: bool;
     /// The bits of a float's fraction; 0 for other types.
     const FRACTION_BITS: u32;
@@ -34,8 +34,8 @@ pub trait Primitive: bytemuck::NoUninit + bytemuck::CheckedBitPattern + bytemuck
 
 /// Signed integers wrap as unsigned ones do, so they share kernels.
 pub trait Arithmetic: Primitive {
-    type Add: Kernels;
-    type Multiply: Kernels;
+    type Add: Monoid;
+    type Multiply: Monoid;
     const SCALAR: sf_scalar;
     const SUM_IDENTITY: u64;
     const PRODUCT_IDENTITY: u64;

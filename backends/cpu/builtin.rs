@@ -1,23 +1,38 @@
 //! Scan and reduce with a built-in operator: decides on threads, and runs the SIMD kernels.
 
 use super::chained::{self, ChunkScan, Chunks};
-use super::monoid::{Kernels, Monoid};
+use super::level::dispatch;
+use super::monoid::Monoid;
 use super::prefix::Prefix;
-use super::tuning::{BYTES_PER_THREAD, CHUNK_BYTES};
-use super::{Level, Pass, team};
+use super::simd_scan::{self, Mode};
+use super::tuning::{BYTES_PER_THREAD, CHUNK_BYTES, PREFETCH_BYTES, PREFETCH_FROM_BYTES, SHORT};
+use super::{Level, Pass, closure, simd_reduce, streaming, team};
 use crate::call::Start;
 
 #[inline]
-pub fn reduce<M: Kernels>(level: Level, monoid: M, input: &[M::Lane]) -> M::Lane {
+pub fn reduce<M: Monoid>(level: Level, monoid: M, input: &[M::Lane]) -> M::Lane {
     let threads = team::size_for(size_of_val(input), BYTES_PER_THREAD);
-    monoid.decode(if threads == 1 {
-        monoid.reduce(level, input)
+    monoid.decode(if M::ANY_ORDER && input.len() < SHORT {
+        input.iter().fold(M::IDENTITY, |total, value| M::combine(total, monoid.encode(*value)))
+    } else if threads == 1 {
+        reduce_chunk(level, monoid, input, size_of_val(input) >= PREFETCH_FROM_BYTES)
     } else {
         reduce_in_chunks(level, monoid, input, threads)
     })
 }
 
-fn reduce_in_chunks<M: Kernels>(
+#[inline(never)]
+fn reduce_chunk<M: Monoid>(
+    level: Level,
+    monoid: M,
+    input: &[M::Lane],
+    prefetches: bool,
+) -> M::Lane {
+    dispatch!(level, simd => simd_reduce::reduce(simd, monoid, input, prefetches))
+}
+
+#[inline(never)]
+fn reduce_in_chunks<M: Monoid>(
     level: Level,
     monoid: M,
     input: &[M::Lane],
@@ -26,20 +41,42 @@ fn reduce_in_chunks<M: Kernels>(
     let chunks = chunks::<M>(input.len());
     let mut tree = Prefix::new(None);
     for total in team::map(threads, chunks.count(), |index| {
-        monoid.reduce(level, &input[chunks.range(index)])
+        reduce_chunk(
+            level,
+            monoid,
+            &input[chunks.range(index)],
+            size_of_val(input) >= PREFETCH_FROM_BYTES,
+        )
     }) {
         tree.push(total, M::combine);
     }
     tree.total(M::combine).unwrap_or(M::IDENTITY)
 }
 
-#[inline]
-pub fn scan<M: Kernels>(level: Level, monoid: M, pass: Pass<'_, M::Lane>, start: Start<M::Lane>) {
+#[inline(always)]
+pub fn scan<M: Monoid>(level: Level, monoid: M, pass: Pass<'_, M::Lane>, start: Start<M::Lane>) {
     let carry = start.init().map_or(M::IDENTITY, |init| monoid.encode(init));
-    let kernel = Kernel { level, monoid, carry, exclusive: start.is_exclusive() };
+    if M::ANY_ORDER && pass.len() < SHORT {
+        closure::scan_serially(pass, monoid.decode(carry), start.is_exclusive(), |a, b| {
+            monoid.apply(a, b)
+        });
+        return;
+    }
+    let mode = Mode {
+        exclusive: start.is_exclusive(),
+        streams: streaming::is_worthwhile(&pass),
+        prefetch: 0,
+    };
+    let kernel = Kernel {
+        level,
+        monoid,
+        carry,
+        mode,
+        is_large: size_of_val(pass.input()) >= PREFETCH_FROM_BYTES,
+    };
     let (len, threads) = (pass.len(), team::size_for(size_of_val(pass.input()), BYTES_PER_THREAD));
     if threads == 1 {
-        kernel.scan(pass, None);
+        kernel.scan(pass, None, 0);
     } else {
         chained::scan(&kernel, pass, chunks::<M>(len), threads);
     }
@@ -49,14 +86,16 @@ fn chunks<M: Monoid>(len: usize) -> Chunks {
     Chunks::even(len, CHUNK_BYTES / size_of::<M::Lane>())
 }
 
+/// Carries and totals are keys.
 struct Kernel<M: Monoid> {
     level: Level,
     monoid: M,
     carry: M::Lane,
-    exclusive: bool,
+    mode: Mode,
+    is_large: bool,
 }
 
-impl<M: Kernels> ChunkScan<M::Lane> for Kernel<M> {
+impl<M: Monoid> ChunkScan<M::Lane> for Kernel<M> {
     const SCAN_GIVES_TOTAL: bool = true;
 
     fn start(&self) -> Option<M::Lane> {
@@ -67,16 +106,32 @@ impl<M: Kernels> ChunkScan<M::Lane> for Kernel<M> {
         M::combine(left, right)
     }
 
+    #[inline(never)]
     fn total(&self, chunk: &[M::Lane]) -> M::Lane {
-        if M::ANY_ORDER {
-            self.monoid.reduce(self.level, chunk)
+        let monoid = self.monoid;
+        if const { M::ANY_ORDER } {
+            reduce_chunk(self.level, monoid, chunk, false)
         } else {
-            self.monoid.scan_total(self.level, chunk)
+            dispatch!(self.level, simd => simd_scan::total(simd, monoid, chunk))
         }
     }
 
-    #[inline]
-    fn scan(&self, chunk: Pass<'_, M::Lane>, carry: Option<M::Lane>) -> M::Lane {
-        self.monoid.scan(self.level, chunk, carry.unwrap_or(self.carry), self.exclusive)
+    #[inline(always)]
+    fn scan(&self, chunk: Pass<'_, M::Lane>, carry: Option<M::Lane>, ahead: usize) -> M::Lane {
+        let distance = if ahead == 0 { PREFETCH_BYTES } else { ahead * size_of::<M::Lane>() };
+        let mode = Mode { prefetch: if self.is_large { distance } else { 0 }, ..self.mode };
+        scan_chunk(self.level, self.monoid, chunk, carry.unwrap_or(self.carry), mode)
     }
+}
+
+/// Like the other kernels it is never inlined, so that a crate compiles it only once.
+#[inline(never)]
+fn scan_chunk<M: Monoid>(
+    level: Level,
+    monoid: M,
+    chunk: Pass<'_, M::Lane>,
+    carry: M::Lane,
+    mode: Mode,
+) -> M::Lane {
+    dispatch!(level, simd => simd_scan::scan(simd, monoid, chunk, carry, mode))
 }

@@ -20,7 +20,8 @@ pub trait ChunkScan<T>: Sync {
     fn start(&self) -> Option<T>;
     fn combine(&self, left: T, right: T) -> T;
     fn total(&self, chunk: &[T]) -> T;
-    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>) -> T;
+    /// The thread's next chunk is `ahead` elements further on, if that is not 0.
+    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>, ahead: usize) -> T;
 }
 
 /// Divides `len` elements into a first chunk of `head`, then chunks of `size`.
@@ -59,6 +60,7 @@ struct Chain<'a, T, K> {
     slots: Vec<Slot<T>>,
 }
 
+#[inline(never)]
 pub fn scan<T: Copy + Send + Sync, K: ChunkScan<T>>(
     kernel: &K,
     pass: Pass<'_, T>,
@@ -78,9 +80,10 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
         let mut prefix = Prefix::new(self.kernel.start());
         let mut end = 0;
         while let Some(index) = tickets.take() {
-            self.advance(&mut prefix, index, member, 0);
+            // Scanning the last chunk only now lets it prefetch this one, so reads and writes overlap.
+            self.advance(&mut prefix, index, member, false);
             let total = if prefix.count() == index && (K::SCAN_GIVES_TOTAL || index == 0) {
-                self.scan_chunk(index, prefix.carry())
+                self.scan_chunk(index, prefix.carry(), 0)
                     .expect("only its ticket leads to an unpublished chunk")
             } else {
                 // SAFETY: until its total is published, a chunk belongs to the holder of its ticket.
@@ -88,17 +91,18 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
             };
             self.slots[index].published.get_or_init(|| (total, member));
             end = index + 1;
-            self.advance(&mut prefix, end, member, 0);
         }
-        self.advance(&mut prefix, end, member, PATIENCE);
+        self.advance(&mut prefix, end, member, true);
     }
 
     /// Takes in the totals before chunk `end`, and scans the member's own chunks on the way.
-    fn advance(&self, prefix: &mut Prefix<T>, end: usize, member: usize, mut patience: u32) {
+    fn advance(&self, prefix: &mut Prefix<T>, end: usize, member: usize, is_last: bool) {
+        let mut patience = if is_last { PATIENCE } else { 0 };
         while prefix.count() < end {
             if let Some(&(total, owner)) = self.slots[prefix.count()].published.get() {
                 if owner == member {
-                    self.scan_chunk(prefix.count(), prefix.carry());
+                    let ahead = if is_last { 0 } else { (end - prefix.count()) * self.chunks.size };
+                    self.scan_chunk(prefix.count(), prefix.carry(), ahead);
                 }
                 prefix.push(total, |left, right| self.kernel.combine(left, right));
             } else if patience == 0 {
@@ -122,16 +126,17 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
             prefix.push(total, |left, right| self.kernel.combine(left, right));
         }
         team::for_each(threads.min(left.len()), left.len(), |at| {
-            self.scan_chunk(left[at].0, left[at].1);
+            self.scan_chunk(left[at].0, left[at].1, 0);
         });
     }
 
     /// Does nothing if the chunk has been scanned.
-    fn scan_chunk(&self, index: usize, carry: Option<T>) -> Option<T> {
+    fn scan_chunk(&self, index: usize, carry: Option<T>, ahead: usize) -> Option<T> {
         let is_first = !self.slots[index].scanned.swap(true, Ordering::Relaxed);
         // SAFETY: the flag admits one thread once: the chunk's ticket holder, after it has stopped
         // reading the chunk, or the sweep, after all ticket holders have returned.
-        is_first
-            .then(|| self.kernel.scan(unsafe { self.pass.part(self.chunks.range(index)) }, carry))
+        is_first.then(|| {
+            self.kernel.scan(unsafe { self.pass.part(self.chunks.range(index)) }, carry, ahead)
+        })
     }
 }

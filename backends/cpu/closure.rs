@@ -2,12 +2,9 @@
 
 use super::chained::{self, ChunkScan, Chunks};
 use super::level::dispatch;
-use super::tuning::{CLOSURE_CHUNK, CLOSURE_ELEMENTS_PER_THREAD, FEW_THREADS};
+use super::tuning::{CLOSURE_CHUNK, CLOSURE_ELEMENTS_PER_THREAD, FEW_THREADS, SHORT};
 use super::{Level, Pass, team};
 use crate::call::Start;
-
-/// Below this, a plain loop beats finding the instruction set and splitting the input.
-const SHORT: usize = 64;
 
 #[inline]
 pub fn reduce<T: Copy + Send + Sync>(
@@ -35,7 +32,7 @@ pub fn scan<T: Copy + Send + Sync>(
     let kernel = Kernel { level, start, op };
     let (len, threads) = (pass.len(), team::size_for(pass.len(), CLOSURE_ELEMENTS_PER_THREAD));
     if threads == 1 {
-        kernel.scan(pass, None);
+        kernel.scan(pass, None, 0);
     } else {
         // The first chunk needs no total, so one thread scans it while the others total the rest.
         let head = if threads <= FEW_THREADS { len / (threads + 1) } else { CLOSURE_CHUNK };
@@ -43,12 +40,17 @@ pub fn scan<T: Copy + Send + Sync>(
     }
 }
 
-/// Folds four quarters side by side, which hides the operator's latency and keeps operand order.
-#[inline]
+#[inline(always)]
 fn fold<T: Copy>(level: Level, input: &[T], op: &impl Fn(T, T) -> T) -> T {
     if input.len() < SHORT {
-        return input[1..].iter().fold(input[0], |total, value| op(total, *value));
+        input[1..].iter().fold(input[0], |total, value| op(total, *value))
+    } else {
+        fold_quarters(level, input, op)
     }
+}
+
+/// Four quarters side by side hide the operator's latency, and keep operand order.
+fn fold_quarters<T: Copy>(level: Level, input: &[T], op: &impl Fn(T, T) -> T) -> T {
     dispatch!(level, _simd => {
         let len = input.len() / 4;
         let [a, b, c, d] = [0, 1, 2, 3].map(|quarter| &input[quarter * len..][..len]);
@@ -84,23 +86,34 @@ impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
     }
 
     #[inline]
-    fn scan(&self, mut chunk: Pass<'_, T>, carry: Option<T>) -> T {
-        let mut total = carry.or(self.start.init()).unwrap_or_else(|| {
+    fn scan(&self, mut chunk: Pass<'_, T>, carry: Option<T>, _: usize) -> T {
+        let carry = carry.or(self.start.init()).unwrap_or_else(|| {
             let first = chunk.input()[0];
             chunk.take(1).write(0, &[first]);
             first
         });
-        if self.start.is_exclusive() {
-            chunk.map(|value| {
-                let next = (self.op)(total, value);
-                std::mem::replace(&mut total, next)
-            });
-        } else {
-            chunk.map(|value| {
-                total = (self.op)(total, value);
-                total
-            });
-        }
-        total
+        scan_serially(chunk, carry, self.start.is_exclusive(), &self.op)
     }
+}
+
+/// The plain loop. Returns `total` with every element applied.
+#[inline(always)]
+pub fn scan_serially<T: Copy>(
+    pass: Pass<'_, T>,
+    mut total: T,
+    exclusive: bool,
+    op: impl Fn(T, T) -> T,
+) -> T {
+    if exclusive {
+        pass.map(|value| {
+            let next = op(total, value);
+            std::mem::replace(&mut total, next)
+        });
+    } else {
+        pass.map(|value| {
+            total = op(total, value);
+            total
+        });
+    }
+    total
 }

@@ -3,89 +3,134 @@
 use super::chained::Chunks;
 use super::level::dispatch;
 use super::pass::Sides;
-use super::tuning::{BYTES_PER_THREAD, CHUNK_BYTES};
+use super::streaming::{self, Streaming};
+use super::tuning::{BYTES_PER_THREAD, CHUNK_BYTES, PREFETCH_BYTES, SHORT};
 use super::{Level, Pass, team};
+use crate::Element;
 use crate::call::Side;
 
 /// Below this, aligning the output costs more than it saves.
 const ALIGNED_FROM_BYTES: usize = 1024;
+/// Elements that are computed in registers, then streamed.
+const BATCH: usize = 64;
 
-#[inline]
-pub fn difference<T: Copy + Send + Sync>(
+#[inline(always)]
+pub fn difference<T: Element>(
     level: Level,
     pass: Pass<'_, T>,
     side: Side,
     op: impl Fn(T, T) -> T + Sync,
 ) {
-    let threads = team::size_for(size_of_val(pass.input()), BYTES_PER_THREAD);
-    if threads == 1 {
-        chunk(level, pass, side, None, &op)
-    } else {
-        in_chunks(level, pass, side, &op, threads)
+    if pass.len() < SHORT {
+        return plain(pass, side, None, &op);
+    }
+    let kernel = Kernel { level, side, streams: streaming::is_worthwhile(&pass), op };
+    match team::size_for(size_of_val(pass.input()), BYTES_PER_THREAD) {
+        1 => kernel.chunk(pass, None),
+        threads => kernel.in_chunks(pass, threads),
     }
 }
 
-fn in_chunks<T: Copy + Send + Sync>(
+struct Kernel<F> {
     level: Level,
-    pass: Pass<'_, T>,
     side: Side,
-    op: &(impl Fn(T, T) -> T + Sync),
-    threads: usize,
-) {
-    let chunks = Chunks::even(pass.len(), CHUNK_BYTES / size_of::<T>());
-    let outside = |input: &[T], index: usize| {
-        let range = chunks.range(index);
-        input.get(if side == Side::Left { range.start.wrapping_sub(1) } else { range.end }).copied()
-    };
-    // In place, a chunk's neighbour may be overwritten before the chunk runs.
-    let saved: Vec<Option<T>> = if pass.is_in_place() {
-        (0..chunks.count()).map(|index| outside(pass.input(), index)).collect()
-    } else {
-        Vec::new()
-    };
-    team::for_each(threads, chunks.count(), |index| {
-        let outside = saved.get(index).copied().unwrap_or_else(|| outside(pass.input(), index));
-        // SAFETY: each index comes once. Other chunks read this one's input only if it is not the output.
-        chunk(level, unsafe { pass.part(chunks.range(index)) }, side, outside, op);
-    });
+    streams: bool,
+    op: F,
 }
 
-/// `outside` is the neighbour beyond the chunk, if the array has one.
-#[inline]
-fn chunk<T: Copy>(
-    level: Level,
-    mut pass: Pass<'_, T>,
+impl<F: Sync> Kernel<F> {
+    #[inline(never)]
+    fn in_chunks<T: Element>(&self, pass: Pass<'_, T>, threads: usize)
+    where
+        F: Fn(T, T) -> T,
+    {
+        let chunks = Chunks::even(pass.len(), CHUNK_BYTES / size_of::<T>());
+        let outside = |input: &[T], index: usize| {
+            let range = chunks.range(index);
+            input
+                .get(if self.side == Side::Left { range.start.wrapping_sub(1) } else { range.end })
+                .copied()
+        };
+        // In place, a chunk's neighbour may be overwritten before the chunk runs.
+        let saved: Vec<Option<T>> = if pass.is_in_place() {
+            (0..chunks.count()).map(|index| outside(pass.input(), index)).collect()
+        } else {
+            Vec::new()
+        };
+        team::for_each(threads, chunks.count(), |index| {
+            let outside = saved.get(index).copied().unwrap_or_else(|| outside(pass.input(), index));
+            // SAFETY: each index comes once. Other chunks read this one's input only if it is not
+            // the output.
+            self.chunk(unsafe { pass.part(chunks.range(index)) }, outside);
+        });
+    }
+
+    /// `outside` is the neighbour beyond the chunk, if the array has one.
+    #[inline(never)]
+    fn chunk<T: Element>(&self, mut pass: Pass<'_, T>, mut outside: Option<T>)
+    where
+        F: Fn(T, T) -> T,
+    {
+        let (side, op) = (self.side, &self.op);
+        // On the left side, the vectorised loop starts at the second element.
+        let skipped = usize::from(side == Side::Left);
+        if size_of_val(pass.input()) >= ALIGNED_FROM_BYTES {
+            let head = pass.len_to_alignment(skipped, 64).min(BATCH);
+            outside = split_head(&mut pass, head, side, outside, op);
+        }
+        dispatch!(self.level, _simd => {
+            if let Some(streaming) = Streaming::start(self.streams, &pass, skipped) {
+                // Whole batches, and then the last element or more for the plain loop.
+                let len = pass.len().saturating_sub(2) / BATCH * BATCH;
+                for at in (0..len).step_by(BATCH) {
+                    let (own, other) = (&pass.input()[at + skipped..][..BATCH], &pass.input()[at + 1 - skipped..][..BATCH]);
+                    streaming::prefetch(own, PREFETCH_BYTES);
+                    let mut results = [T::default(); BATCH];
+                    for ((result, value), neighbour) in results.iter_mut().zip(own).zip(other) {
+                        *result = op(*value, *neighbour);
+                    }
+                    // SAFETY: each element is written once, and a streaming pass is not in place.
+                    unsafe { streaming.write(&mut pass, at + skipped, &results) };
+                }
+                let last_streamed = pass.input()[len];
+                outside = split_head(&mut pass, skipped.min(len), side, outside, op);
+                pass.take(len);
+                outside = if side == Side::Left && len > 0 { Some(last_streamed) } else { outside };
+            }
+            plain(pass, side, outside, op);
+        });
+    }
+}
+
+/// Finishes the first `len` elements, fewer than all, and returns what is outside the rest.
+fn split_head<T: Copy>(
+    pass: &mut Pass<'_, T>,
+    len: usize,
     side: Side,
     outside: Option<T>,
     op: &impl Fn(T, T) -> T,
-) {
-    // On the left side, the vectorised loop starts at the second element.
-    let skipped = usize::from(side == Side::Left);
-    let head = pass.len_to_alignment(skipped, 64);
-    if size_of_val(pass.input()) < ALIGNED_FROM_BYTES || head == 0 || head >= pass.len() {
-        return run(level, pass, side, outside, op);
+) -> Option<T> {
+    if len == 0 {
+        return outside;
     }
-    let (before, after) = (Some(pass.input()[head - 1]), Some(pass.input()[head]));
+    let (before, after) = (Some(pass.input()[len - 1]), Some(pass.input()[len]));
     let (head_outside, rest_outside) =
         if side == Side::Left { (outside, before) } else { (after, outside) };
-    run(level, pass.take(head), side, head_outside, op);
-    run(level, pass, side, rest_outside, op);
+    plain(pass.take(len), side, head_outside, op);
+    rest_outside
 }
 
-fn run<T: Copy>(
-    level: Level,
-    pass: Pass<'_, T>,
-    side: Side,
-    outside: Option<T>,
-    op: &impl Fn(T, T) -> T,
-) {
+#[inline(always)]
+fn plain<T: Copy>(pass: Pass<'_, T>, side: Side, outside: Option<T>, op: &impl Fn(T, T) -> T) {
     let last = pass.len() - 1;
     let end = pass.input()[if side == Side::Left { 0 } else { last }];
     let end_result = outside.map_or(end, |neighbour| op(end, neighbour));
-    dispatch!(level, _simd => match (pass.sides(), side) {
+    match (pass.sides(), side) {
         (Sides::Apart(input, output), _) => {
             let (own, other, at) = if side == Side::Left { (1, 0, 0) } else { (0, 1, last) };
-            for ((slot, value), neighbour) in output[own..].iter_mut().zip(&input[own..]).zip(&input[other..]) {
+            for ((slot, value), neighbour) in
+                output[own..].iter_mut().zip(&input[own..]).zip(&input[other..])
+            {
                 slot.write(op(*value, *neighbour));
             }
             output[at].write(end_result);
@@ -104,5 +149,5 @@ fn run<T: Copy>(
             }
             values[last] = end_result;
         }
-    })
+    }
 }

@@ -13,6 +13,7 @@ mod pass;
 mod prefix;
 mod simd_reduce;
 mod simd_scan;
+mod streaming;
 mod team;
 mod tuning;
 mod vector;

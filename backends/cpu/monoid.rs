@@ -1,9 +1,8 @@
 //! The built-in operators on lanes and vectors. They mirror cpp/kernels/operators.hpp: each has
 //! an identity, and works on keys that `encode` and `decode` translate.
 
-use super::level::dispatch;
 use super::vector::{Lane, Vector};
-use super::{Level, Pass, simd_reduce, simd_scan};
+
 use crate::call::Key;
 use fearless_simd::{Simd, SimdBase, SimdInt};
 use std::marker::PhantomData;
@@ -48,21 +47,6 @@ pub trait Monoid: Copy + Send + Sync {
     }
 }
 
-/// The single-threaded kernels. Carries and totals are keys.
-pub trait Kernels: Monoid {
-    fn reduce(self, level: Level, input: &[Self::Lane]) -> Self::Lane;
-    /// Returns the total of the input if it is whole rows, and anything otherwise.
-    fn scan(
-        self,
-        level: Level,
-        pass: Pass<'_, Self::Lane>,
-        carry: Self::Lane,
-        exclusive: bool,
-    ) -> Self::Lane;
-    /// What `scan` would return.
-    fn scan_total(self, level: Level, input: &[Self::Lane]) -> Self::Lane;
-}
-
 #[derive(Clone, Copy)]
 pub struct Add<T>(PhantomData<T>);
 #[derive(Clone, Copy)]
@@ -75,28 +59,6 @@ pub struct And<T>(Key, PhantomData<T>);
 /// Every minimum and maximum. Only floats need more of the key than its flip.
 #[derive(Clone, Copy)]
 pub struct Least<T, const FLOAT: bool>(Key, PhantomData<T>);
-
-/// With `#[inline]`, a kernel is compiled by the crate that uses it. Sums are compiled here, once.
-macro_rules! kernels {
-    ($(#[$inline:meta])? $monoid:ty $(, $($generics:tt)*)?) => {
-        impl$(<$($generics)*>)? Kernels for $monoid {
-            $(#[$inline])?
-            fn reduce(self, level: Level, input: &[Self::Lane]) -> Self::Lane {
-                dispatch!(level, simd => simd_reduce::reduce(simd, self, input))
-            }
-
-            $(#[$inline])?
-            fn scan(self, level: Level, pass: Pass<'_, Self::Lane>, carry: Self::Lane, exclusive: bool) -> Self::Lane {
-                dispatch!(level, simd => simd_scan::scan(simd, self, pass, carry, exclusive))
-            }
-
-            #[inline]
-            fn scan_total(self, level: Level, input: &[Self::Lane]) -> Self::Lane {
-                dispatch!(level, simd => simd_scan::total(simd, self, input))
-            }
-        }
-    };
-}
 
 /// The identity and the two forms of an operator.
 macro_rules! operator {
@@ -120,7 +82,7 @@ macro_rules! operator {
 }
 
 macro_rules! unkeyed {
-    ($(#[$inline:meta])? $name:ident<$lane:ty>, $any_order:literal, $($operator:tt)*) => {
+    ( $name:ident<$lane:ty>, $any_order:literal, $($operator:tt)*) => {
         impl Monoid for $name<$lane> {
             operator!($lane, $($operator)*);
             const ANY_ORDER: bool = $any_order;
@@ -130,7 +92,7 @@ macro_rules! unkeyed {
                 Self(PhantomData)
             }
         }
-        kernels!($(#[$inline])? $name<$lane>);
+
     };
 }
 
@@ -173,20 +135,20 @@ macro_rules! keyed {
 macro_rules! integers {
     ($($lane:ty),*) => {$(
         unkeyed!(Add<$lane>, true, 0, |a, b| a.wrapping_add(b), a + b);
-        unkeyed!(#[inline] Multiply<$lane>, true, 1, |a, b| a.wrapping_mul(b), a * b);
-        unkeyed!(#[inline] Xor<$lane>, true, 0, |a, b| a ^ b, a ^ b);
+        unkeyed!( Multiply<$lane>, true, 1, |a, b| a.wrapping_mul(b), a * b);
+        unkeyed!( Xor<$lane>, true, 0, |a, b| a ^ b, a ^ b);
 
         impl Monoid for And<$lane> {
             operator!($lane, <$lane>::MAX, |a, b| a & b, a & b);
             keyed!($lane, false);
         }
-        kernels!(#[inline] And<$lane>);
+
 
         impl<const FLOAT: bool> Monoid for Least<$lane, FLOAT> {
             operator!($lane, <$lane>::MAX, |a, b| a.min(b), a.min(b));
             keyed!($lane, FLOAT);
         }
-        kernels!(#[inline] Least<$lane, FLOAT>, const FLOAT: bool);
+
     )*};
 }
 integers!(u8, u16, u32, u64);
@@ -195,7 +157,7 @@ macro_rules! floats {
     ($($lane:ty),*) => {$(
         // -0 is the only value that leaves both zeros as they are.
         unkeyed!(Add<$lane>, false, -0.0, |a, b| a + b, a + b);
-        unkeyed!(#[inline] Multiply<$lane>, false, 1.0, |a, b| a * b, a * b);
+        unkeyed!( Multiply<$lane>, false, 1.0, |a, b| a * b, a * b);
     )*};
 }
 floats!(f32, f64);

@@ -87,9 +87,17 @@ impl<'a, T: Copy> Pass<'a, T> {
     /// Writes `values` from the output's element `at` on.
     #[inline(always)]
     pub fn write(&mut self, at: usize, values: &[T]) {
-        assert!(at <= self.len && values.len() <= self.len - at);
         // SAFETY: the range is in bounds, and `values` cannot borrow from `self`.
-        unsafe { self.output.add(at).copy_from_nonoverlapping(values.as_ptr(), values.len()) }
+        unsafe {
+            self.output(at, values.len()).copy_from_nonoverlapping(values.as_ptr(), values.len())
+        }
+    }
+
+    /// The address of `len` elements of the output.
+    #[inline(always)]
+    pub fn output(&mut self, at: usize, len: usize) -> *mut T {
+        assert!(at <= self.len && len <= self.len - at);
+        self.output.wrapping_add(at)
     }
 
     /// The elements from the output's element `at` to the next multiple of `bytes`.

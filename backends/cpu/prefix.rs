@@ -32,8 +32,9 @@ impl<T: Copy> Prefix<T> {
         self.blocks.last().map(|block| block.through).or(self.start)
     }
 
+    /// Returns the new carry.
     #[inline(always)]
-    pub fn push(&mut self, mut total: T, op: impl Fn(T, T) -> T) {
+    pub fn push(&mut self, mut total: T, op: impl Fn(T, T) -> T) -> T {
         self.count += 1;
         for _ in 0..self.count.trailing_zeros() {
             total =
@@ -41,6 +42,7 @@ impl<T: Copy> Prefix<T> {
         }
         let through = self.carry().map_or(total, |carry| op(carry, total));
         self.blocks.push(Block { total, through });
+        through
     }
 
     /// The pairwise total, without the start.

@@ -2,12 +2,19 @@
 
 use super::monoid::Monoid;
 use super::prefix::Prefix;
+use super::streaming::prefetch;
+use super::tuning::PREFETCH_BYTES;
 use super::vector::{Shuffle, Source, Vector, load_partial, unroll};
 use crate::call::PAGE_BYTES;
 use fearless_simd::{Simd, SimdBase};
 
 #[inline(always)]
-pub fn reduce<S: Simd, M: Monoid>(simd: S, monoid: M, input: &[M::Lane]) -> M::Lane {
+pub fn reduce<S: Simd, M: Monoid>(
+    simd: S,
+    monoid: M,
+    input: &[M::Lane],
+    prefetches: bool,
+) -> M::Lane {
     let page_len = PAGE_BYTES / size_of::<M::Lane>();
     let mut pages = input.chunks_exact(page_len);
     let last = fold_short_page(simd, monoid, pages.remainder());
@@ -17,32 +24,42 @@ pub fn reduce<S: Simd, M: Monoid>(simd: S, monoid: M, input: &[M::Lane]) -> M::L
     if M::ANY_ORDER {
         let mut total = last;
         for page in pages {
-            total = M::combine_vectors::<S>(total, fold_page(simd, monoid, page));
+            total = M::combine_vectors::<S>(total, fold_page(simd, monoid, page, prefetches));
         }
         return fold_lanes::<S, M>(simd, total);
     }
     let mut tree = Prefix::new(None);
     for page in &mut pages {
-        tree.push(fold_lanes::<S, M>(simd, fold_page(simd, monoid, page)), M::combine);
+        tree.push(fold_lanes::<S, M>(simd, fold_page(simd, monoid, page, prefetches)), M::combine);
     }
-    tree.push(fold_lanes::<S, M>(simd, last), M::combine);
+    if !pages.remainder().is_empty() {
+        tree.push(fold_lanes::<S, M>(simd, last), M::combine);
+    }
     tree.total(M::combine).unwrap_or(M::IDENTITY)
 }
 
 /// Folds a page in half until one vector is left. Three foldings at a time keep it in registers.
 #[inline(always)]
-fn fold_page<S: Simd, M: Monoid>(simd: S, monoid: M, page: &[M::Lane]) -> Vector<M::Lane, S> {
+fn fold_page<S: Simd, M: Monoid>(
+    simd: S,
+    monoid: M,
+    page: &[M::Lane],
+    prefetches: bool,
+) -> Vector<M::Lane, S> {
     let lanes = Vector::<M::Lane, S>::LEN;
     let page = &page[..PAGE_BYTES / size_of::<M::Lane>()];
     let columns = page.len() / lanes / 8;
     let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); PAGE_BYTES / 16 / 8];
-    for column in 0..columns {
-        let mut rows = [totals[0]; 8];
-        for row in 0..8 {
-            let values = &page[(row * columns + column) * lanes..][..lanes];
-            rows[row] = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
+    for (column, total) in totals[..columns].iter_mut().enumerate() {
+        if prefetches {
+            prefetch(&page[column * 8 * lanes..][..8 * lanes], PREFETCH_BYTES);
         }
-        totals[column] = fold_vectors::<S, M>(&mut rows);
+        let mut rows = [*total; 8];
+        for (row, vector) in rows.iter_mut().enumerate() {
+            let values = &page[(row * columns + column) * lanes..][..lanes];
+            *vector = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
+        }
+        *total = fold_vectors::<S, M>(&mut rows);
     }
     fold_vectors::<S, M>(&mut totals[..columns])
 }
@@ -66,6 +83,13 @@ fn fold_short_page<S: Simd, M: Monoid>(
     }
     if whole == 0 {
         return tail;
+    }
+    if input.len() <= 2 * lanes {
+        let first = monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[..lanes]));
+        if whole == 2 {
+            tail = monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[lanes..]));
+        }
+        return M::combine_vectors::<S>(first, tail);
     }
     let half = (whole + rest.min(1)).next_power_of_two().div_ceil(2);
     let mut totals = arrayvec::ArrayVec::<Vector<M::Lane, S>, { PAGE_BYTES / 16 / 2 }>::new();

@@ -3,18 +3,31 @@
 use super::Pass;
 use super::monoid::Monoid;
 use super::prefix::Prefix;
-use super::vector::{Shuffle, Source, Vector, load_partial, unroll};
+use super::streaming::{Streaming, prefetch};
+use super::vector::{Mask, Shuffle, Source, Vector, WIDEST, load_partial, unroll};
 use crate::call::ROW_BYTES;
 use fearless_simd::{Select, Simd, SimdBase, SimdMask};
 
 /// Enough for a row of the narrowest vectors, and its total.
 const LEVELS: usize = (ROW_BYTES / 16).ilog2() as usize + 1;
+/// Vectors that take each step side by side, so that one's latency hides behind the others.
+const ABREAST: usize = 8;
 
-/// Sklansky's scan of one row, a vector at a time.
+#[derive(Clone, Copy)]
+pub struct Mode {
+    pub exclusive: bool,
+    pub streams: bool,
+    /// How many bytes ahead to prefetch, if not 0.
+    pub prefetch: usize,
+}
+
+/// Sklansky's scan of a row.
 struct Row<S: Simd, M: Monoid> {
     simd: S,
     monoid: M,
     exclusive: bool,
+    /// The lanes that each step within a vector changes.
+    upper_halves: [Mask<M::Lane, S>; WIDEST.ilog2() as usize],
     carry: Vector<M::Lane, S>,
     /// For each set bit of the next vector's number, the total of the vectors it stands for.
     blocks: [Vector<M::Lane, S>; LEVELS],
@@ -27,55 +40,104 @@ impl<S: Simd, M: Monoid> Row<S, M> {
     const LEN: usize = ROW_BYTES / size_of::<M::Lane>();
     const VECTORS: usize = Self::LEN / Self::LANES;
 
+    /// LLVM makes an operation under a constant mask into two instructions. With `hide_masks`,
+    /// AVX-512 takes one.
     #[inline(always)]
-    fn new(simd: S, monoid: M, carry: M::Lane, exclusive: bool) -> Self {
+    fn new(simd: S, monoid: M, carry: M::Lane, exclusive: bool, hide_masks: bool) -> Self {
+        let mut upper_halves = [SimdMask::splat(simd, false); WIDEST.ilog2() as usize];
+        unroll!(STEP in [0 1 2 3 4 5] below Self::LANES.ilog2() => {
+            let lanes = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfLowerHalf(1 << STEP)) }.moved();
+            let hides = hide_masks && size_of::<Vector<M::Lane, S>>() == WIDEST;
+            upper_halves[STEP] = SimdMask::from_bitmask(simd, if hides { std::hint::black_box(lanes) } else { lanes });
+        });
         let carry = SimdBase::splat(simd, carry);
-        Self { simd, monoid, exclusive, carry, blocks: [carry; LEVELS], previous: carry }
+        Self {
+            simd,
+            monoid,
+            exclusive,
+            upper_halves,
+            carry,
+            blocks: [carry; LEVELS],
+            previous: carry,
+        }
     }
 
-    /// The results for the row's vector number `index`.
+    /// Turns the row's vectors from number `first` on into results.
     #[inline(always)]
-    fn step(&mut self, index: usize, values: Vector<M::Lane, S>) -> Vector<M::Lane, S> {
+    fn scan<const N: usize>(&mut self, first: usize, vectors: &mut [Vector<M::Lane, S>; N]) {
         let simd = self.simd;
-        let mut vector = self.monoid.encode_vector::<S>(values);
-        unroll!(HALF in [1 2 4 8 16 32] below Self::LANES => {
-            let lower = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfLowerHalf(HALF)) };
-            vector = lower.merge(simd, M::combine_vectors::<S>(lower.apply(simd, vector), vector), vector);
+        for vector in &mut *vectors {
+            *vector = self.monoid.encode_vector::<S>(*vector);
+        }
+        unroll!(STEP in [0 1 2 3 4 5] below Self::LANES.ilog2() => {
+            let lower = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfLowerHalf(1 << STEP)) };
+            for vector in &mut *vectors {
+                let joined = M::combine_vectors::<S>(lower.apply(simd, *vector), *vector);
+                *vector = self.upper_halves[STEP].select(joined, *vector);
+            }
         });
+        unroll!(AT in [0 1 2 3 4 5 6 7] below N => {
+            vectors[AT] = self.join(first + AT, vectors[AT]);
+        });
+        if self.exclusive {
+            let behind =
+                const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::Ahead(Self::LANES - 1)) };
+            for vector in &mut *vectors {
+                let rotated = behind.apply(simd, *vector);
+                *vector = Mask::<M::Lane, S>::from_bitmask(simd, 1).select(self.previous, rotated);
+                self.previous = rotated;
+            }
+        }
+        for vector in vectors {
+            *vector = self.monoid.decode_vector::<S>(*vector);
+        }
+    }
+
+    /// Applies the vectors before number `index`, then the carry.
+    #[inline(always)]
+    fn join(&mut self, index: usize, mut vector: Vector<M::Lane, S>) -> Vector<M::Lane, S> {
         unroll!(LEVEL in [0 1 2 3 4 5] below Self::VECTORS.ilog2() + 1 => {
             if index >> LEVEL & 1 == 1 {
                 vector = M::combine_vectors::<S>(self.blocks[LEVEL], vector);
             } else if index.trailing_ones() as usize == LEVEL {
                 let last = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfLowerHalf(Self::LANES)) };
-                self.blocks[LEVEL] = last.apply(simd, vector);
+                self.blocks[LEVEL] = last.apply(self.simd, vector);
             }
         });
-        vector = M::combine_vectors::<S>(self.carry, vector);
-        if self.exclusive {
-            let behind =
-                const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::Ahead(Self::LANES - 1)) };
-            let rotated = behind.apply(simd, vector);
-            let first = <Vector<M::Lane, S> as SimdBase<S>>::Mask::from_bitmask(simd, 1);
-            vector = first.select(self.previous, rotated);
-            self.previous = rotated;
-        }
-        self.monoid.decode_vector::<S>(vector)
+        M::combine_vectors::<S>(self.carry, vector)
     }
 
     #[inline(always)]
-    fn step_in(&mut self, index: usize, pass: &mut Pass<'_, M::Lane>) {
-        let values =
-            SimdBase::from_slice(self.simd, &pass.input()[index * Self::LANES..][..Self::LANES]);
-        pass.write(index * Self::LANES, self.step(index, values).as_slice());
+    fn load(&self, pass: &Pass<'_, M::Lane>, index: usize) -> Vector<M::Lane, S> {
+        SimdBase::from_slice(self.simd, &pass.input()[index * Self::LANES..][..Self::LANES])
     }
 
     /// Scans a whole row, and returns its total.
     #[inline(always)]
-    fn scan_whole(mut self, mut pass: Pass<'_, M::Lane>) -> M::Lane {
-        unroll!(INDEX in [
-            0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
-        ] below Self::VECTORS => {
-            self.step_in(INDEX, &mut pass);
+    fn scan_whole(
+        &mut self,
+        mut pass: Pass<'_, M::Lane>,
+        carry: M::Lane,
+        streaming: Option<&Streaming>,
+    ) -> M::Lane {
+        self.carry = SimdBase::splat(self.simd, carry);
+        self.previous = self.carry;
+        unroll!(FIRST in [0 8 16 24] below Self::VECTORS => {
+            let mut vectors = [self.carry; ABREAST];
+            for (at, vector) in vectors.iter_mut().enumerate() {
+                *vector = self.load(&pass, FIRST + at);
+            }
+            self.scan(FIRST, &mut vectors);
+            if let Some(streaming) = streaming {
+                for (at, vector) in vectors.iter().enumerate() {
+                    // SAFETY: each element is written once, and a streaming pass is not in place.
+                    unsafe { streaming.write(&mut pass, (FIRST + at) * Self::LANES, vector.as_slice()) };
+                }
+            } else {
+                for (at, vector) in vectors.iter().enumerate() {
+                    pass.write((FIRST + at) * Self::LANES, vector.as_slice());
+                }
+            }
         });
         self.blocks[Self::VECTORS.ilog2() as usize][0]
     }
@@ -84,37 +146,48 @@ impl<S: Simd, M: Monoid> Row<S, M> {
     fn scan_partial(mut self, mut pass: Pass<'_, M::Lane>) {
         let (whole, rest) = (pass.len() / Self::LANES, pass.len() % Self::LANES);
         for index in 0..whole {
-            self.step_in(index, &mut pass);
+            let mut vectors = [self.load(&pass, index)];
+            self.scan(index, &mut vectors);
+            pass.write(index * Self::LANES, vectors[0].as_slice());
         }
         if rest > 0 {
-            let values = load_partial(self.simd, &pass.input()[whole * Self::LANES..], M::IDENTITY);
-            pass.write(whole * Self::LANES, &self.step(whole, values).as_slice()[..rest]);
+            let mut vectors =
+                [load_partial(self.simd, &pass.input()[whole * Self::LANES..], M::IDENTITY)];
+            self.scan(whole, &mut vectors);
+            pass.write(whole * Self::LANES, &vectors[0].as_slice()[..rest]);
         }
     }
 }
 
+/// Returns the pairwise total of the whole rows.
 #[inline(always)]
 pub fn scan<S: Simd, M: Monoid>(
     simd: S,
     monoid: M,
     mut pass: Pass<'_, M::Lane>,
     start: M::Lane,
-    exclusive: bool,
+    mode: Mode,
 ) -> M::Lane {
     let (mut carry, mut total) = (start, M::IDENTITY);
-    let mut rows = Prefix::new(Some(start));
-    while pass.len() >= Row::<S, M>::LEN {
-        let row_total =
-            Row::new(simd, monoid, carry, exclusive).scan_whole(pass.take(Row::<S, M>::LEN));
-        if M::ANY_ORDER {
-            (carry, total) = (M::combine(carry, row_total), M::combine(total, row_total));
-        } else {
-            rows.push(row_total, M::combine);
-            carry = rows.carry().unwrap_or(start);
+    if pass.len() >= Row::<S, M>::LEN {
+        let streaming = Streaming::start(mode.streams, &pass, 0);
+        let mut row = Row::new(simd, monoid, carry, mode.exclusive, true);
+        let mut rows = Prefix::new(Some(start));
+        while pass.len() >= Row::<S, M>::LEN {
+            if mode.prefetch != 0 {
+                prefetch(&pass.input()[..Row::<S, M>::LEN], mode.prefetch);
+            }
+            let row_total = row.scan_whole(pass.take(Row::<S, M>::LEN), carry, streaming.as_ref());
+            if M::ANY_ORDER {
+                (carry, total) = (M::combine(carry, row_total), M::combine(total, row_total));
+            } else {
+                carry = rows.push(row_total, M::combine);
+            }
         }
+        total = rows.total(M::combine).unwrap_or(total);
     }
-    Row::new(simd, monoid, carry, exclusive).scan_partial(pass);
-    rows.total(M::combine).unwrap_or(total)
+    Row::new(simd, monoid, carry, mode.exclusive, false).scan_partial(pass);
+    total
 }
 
 /// The pairwise total of the whole rows of `input`.
@@ -124,9 +197,8 @@ pub fn total<S: Simd, M: Monoid>(simd: S, monoid: M, input: &[M::Lane]) -> M::La
     let mut rows = Prefix::new(None);
     for row in input.chunks_exact(Row::<S, M>::LEN) {
         let mut vectors = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); ROW_BYTES / 16];
-        for index in 0..Row::<S, M>::VECTORS {
-            vectors[index] = monoid
-                .encode_vector::<S>(SimdBase::from_slice(simd, &row[index * lanes..][..lanes]));
+        for (vector, values) in vectors.iter_mut().zip(row.chunks_exact(lanes)) {
+            *vector = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
         }
         unroll!(PAIRS in [16 8 4 2 1] below Row::<S, M>::VECTORS => {
             for pair in 0..PAIRS {

@@ -16,3 +16,14 @@ pub const FEW_THREADS: usize = 4;
 
 /// How long a thread spins for another, in rounds of `spin_loop`, before it does something else.
 pub const PATIENCE: u32 = 1000;
+
+/// Outputs from this size on bypass the cache.
+pub const STREAM_FROM_BYTES: usize = 32 << 20;
+
+/// Below this many elements, a plain loop beats choosing an instruction set.
+pub const SHORT: usize = 32;
+
+/// How far ahead of a sequential read to prefetch. The hardware stops at each page boundary.
+pub const PREFETCH_BYTES: usize = 4096;
+/// Smaller inputs are likely to be in a cache.
+pub const PREFETCH_FROM_BYTES: usize = 8 << 20;

@@ -1,6 +1,6 @@
 //! What the kernels need of SIMD vectors, for any width.
 
-use fearless_simd::{Select, Simd, SimdBase, SimdElement, SimdMask};
+use fearless_simd::{Simd, SimdBase, SimdElement};
 
 /// A type that vectors hold.
 pub trait Lane: SimdElement + bytemuck::Pod + Send + Sync {
@@ -17,8 +17,9 @@ macro_rules! lanes {
 lanes!(u8 => u8s, u16 => u16s, u32 => u32s, u64 => u64s, f32 => f32s, f64 => f64s);
 
 pub type Vector<T, S> = <T as Lane>::Vector<S>;
+pub type Mask<T, S> = <Vector<T, S> as SimdBase<S>>::Mask;
 
-const WIDEST: usize = 64;
+pub const WIDEST: usize = 64;
 
 /// A rearrangement of lanes that is known at compile time.
 pub struct Shuffle {
@@ -72,10 +73,10 @@ impl Shuffle {
         }
     }
 
-    /// `new` in the lanes that move, and `old` in the others.
+    /// The lanes that move.
     #[inline(always)]
-    pub fn merge<S: Simd, V: SimdBase<S>>(&self, simd: S, new: V, old: V) -> V {
-        V::Mask::from_bitmask(simd, self.moved).select(new, old)
+    pub fn moved(&self) -> u64 {
+        self.moved
     }
 }
 

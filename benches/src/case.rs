@@ -11,6 +11,7 @@ pub enum Task {
     Scan,
     Sum,
     Difference,
+    #[cfg_attr(not(scanfold_cuda), allow(dead_code))]
     DifferenceInPlace,
 }
 

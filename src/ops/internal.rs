@@ -3,13 +3,13 @@
 use super::*;
 use crate::call::Key;
 use crate::cpu::builtin;
-use crate::cpu::monoid::{Kernels, Monoid};
+use crate::cpu::monoid::Monoid;
 use crate::gpu::bindings::*;
 use crate::{Bitwise, Number};
 use bytemuck::checked::cast;
 
 pub trait BuiltIn<T> {
-    type Monoid: Kernels;
+    type Monoid: Monoid;
     const BUILTIN: Builtin;
 }
 
