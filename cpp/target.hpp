@@ -46,10 +46,8 @@ struct alignas(16) Vector {
 
 using Word = u64;
 
-// ROCm 7 drops the wavefront macro. There, only GFX9 and older have 64 lanes by default.
-#if SF_PASS_AMDGCN && defined(__AMDGCN_WAVEFRONT_SIZE) && HIP_VERSION_MAJOR < 6
-constexpr int kNativeWidth = __AMDGCN_WAVEFRONT_SIZE;
-#elif SF_PASS_AMDGCN && (defined(__GFX8__) || defined(__GFX9__))
+// GFX9 and older have 64 lanes, and HIP gives later chips 32. ROCm 7 has no macro for the width.
+#if SF_PASS_AMDGCN && (defined(__GFX7__) || defined(__GFX8__) || defined(__GFX9__))
 constexpr int kNativeWidth = 64;
 #else
 constexpr int kNativeWidth = 32;
@@ -119,7 +117,8 @@ SF_DEVICE Vector load_vector(const Vector* from) {
   return {{v.x, v.y, v.z, v.w}};
 }
 SF_DEVICE void store_vector(Vector* to, Vector v) {
-  *reinterpret_cast<uint4*>(to) = make_uint4(v.word[0], v.word[1], v.word[2], v.word[3]);
+  // The compiler leaves this store where it is, so that it overlaps the work after it.
+  __stwb(reinterpret_cast<uint4*>(to), make_uint4(v.word[0], v.word[1], v.word[2], v.word[3]));
 }
 // Stops the compiler from keeping values derived from `v` alive, at the price of registers.
 SF_DEVICE void forget(Vector& v) {

@@ -72,12 +72,13 @@ impl Queue {
                 output: std::ptr::null_mut(),
                 len: input.len(),
             };
+            let join = |a: u64, b: u64| op.apply(T::from_word(a), T::from_word(b)).to_word();
             // SAFETY: the input has been placed in this GPU's memory.
             let word = unsafe {
                 if gpu.vendor.takes_scan_or_reduce(builtin) {
                     gpu.context.vendor_reduce(&job)
                 } else {
-                    gpu.context.reduce(&job)
+                    gpu.context.reduce(&job, &join)
                 }
             };
             Ok(Some(T::from_word(word?)))

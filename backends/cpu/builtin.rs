@@ -5,7 +5,7 @@ use super::level::dispatch;
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::simd_scan::{self, Mode};
-use super::tuning::{BYTES_PER_THREAD, CHUNK_BYTES, PREFETCH_BYTES, PREFETCH_FROM_BYTES, SHORT};
+use super::tuning::{BYTES_PER_THREAD, PREFETCH_FROM_BYTES, SHORT};
 use super::{Level, Pass, closure, simd_reduce, streaming, team};
 use crate::call::Start;
 
@@ -38,7 +38,7 @@ fn reduce_in_chunks<M: Monoid>(
     input: &[M::Lane],
     threads: usize,
 ) -> M::Lane {
-    let chunks = chunks::<M>(input.len());
+    let chunks = Chunks::of::<M::Lane>(input.len());
     let mut tree = Prefix::new(None);
     for total in team::map(threads, chunks.count(), |index| {
         reduce_chunk(
@@ -62,11 +62,7 @@ pub fn scan<M: Monoid>(level: Level, monoid: M, pass: Pass<'_, M::Lane>, start: 
         });
         return;
     }
-    let mode = Mode {
-        exclusive: start.is_exclusive(),
-        streams: streaming::is_worthwhile(&pass),
-        prefetch: 0,
-    };
+    let mode = Mode { exclusive: start.is_exclusive(), streams: streaming::is_worthwhile(&pass) };
     let kernel = Kernel {
         level,
         monoid,
@@ -76,14 +72,10 @@ pub fn scan<M: Monoid>(level: Level, monoid: M, pass: Pass<'_, M::Lane>, start: 
     };
     let (len, threads) = (pass.len(), team::size_for(size_of_val(pass.input()), BYTES_PER_THREAD));
     if threads == 1 {
-        kernel.scan(pass, None, 0);
+        kernel.scan(pass, None);
     } else {
-        chained::scan(&kernel, pass, chunks::<M>(len), threads);
+        chained::scan(&kernel, pass, Chunks::of::<M::Lane>(len), threads);
     }
-}
-
-fn chunks<M: Monoid>(len: usize) -> Chunks {
-    Chunks::even(len, CHUNK_BYTES / size_of::<M::Lane>())
 }
 
 /// Carries and totals are keys.
@@ -96,8 +88,6 @@ struct Kernel<M: Monoid> {
 }
 
 impl<M: Monoid> ChunkScan<M::Lane> for Kernel<M> {
-    const SCAN_GIVES_TOTAL: bool = true;
-
     fn start(&self) -> Option<M::Lane> {
         Some(self.carry)
     }
@@ -108,19 +98,17 @@ impl<M: Monoid> ChunkScan<M::Lane> for Kernel<M> {
 
     #[inline(never)]
     fn total(&self, chunk: &[M::Lane]) -> M::Lane {
-        let monoid = self.monoid;
+        let (monoid, prefetches) = (self.monoid, self.is_large);
         if const { M::ANY_ORDER } {
-            reduce_chunk(self.level, monoid, chunk, false)
+            reduce_chunk(self.level, monoid, chunk, prefetches)
         } else {
-            dispatch!(self.level, simd => simd_scan::total(simd, monoid, chunk))
+            dispatch!(self.level, simd => simd_scan::total(simd, monoid, chunk, prefetches))
         }
     }
 
     #[inline(always)]
-    fn scan(&self, chunk: Pass<'_, M::Lane>, carry: Option<M::Lane>, ahead: usize) -> M::Lane {
-        let distance = if ahead == 0 { PREFETCH_BYTES } else { ahead * size_of::<M::Lane>() };
-        let mode = Mode { prefetch: if self.is_large { distance } else { 0 }, ..self.mode };
-        scan_chunk(self.level, self.monoid, chunk, carry.unwrap_or(self.carry), mode)
+    fn scan(&self, chunk: Pass<'_, M::Lane>, carry: Option<M::Lane>) -> M::Lane {
+        scan_chunk(self.level, self.monoid, chunk, carry.unwrap_or(self.carry), self.mode)
     }
 }
 

@@ -8,20 +8,18 @@
 use super::Pass;
 use super::prefix::Prefix;
 use super::team::{self, Tickets};
-use super::tuning::PATIENCE;
+use super::tuning::{CHUNK_BYTES, PATIENCE, PREFETCH_FROM_BYTES};
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 pub trait ChunkScan<T>: Sync {
-    /// Whether `scan` always returns what `total` would. If not, it must for the first chunk.
-    const SCAN_GIVES_TOTAL: bool;
     /// The carry into the first chunk.
     fn start(&self) -> Option<T>;
     fn combine(&self, left: T, right: T) -> T;
     fn total(&self, chunk: &[T]) -> T;
-    /// The thread's next chunk is `ahead` elements further on, if that is not 0.
-    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>, ahead: usize) -> T;
+    /// What it returns for the first chunk is taken as that chunk's total.
+    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>) -> T;
 }
 
 /// Divides `len` elements into a first chunk of `head`, then chunks of `size`.
@@ -35,6 +33,12 @@ pub struct Chunks {
 impl Chunks {
     pub fn even(len: usize, size: usize) -> Self {
         Self { len, head: size, size }
+    }
+
+    /// Chunks that suit the cache and the float order.
+    pub fn of<T>(len: usize) -> Self {
+        let is_large = len * size_of::<T>() >= PREFETCH_FROM_BYTES;
+        Self::even(len, if is_large { CHUNK_BYTES } else { CHUNK_BYTES / 2 } / size_of::<T>())
     }
 
     pub fn count(self) -> usize {
@@ -78,31 +82,26 @@ pub fn scan<T: Copy + Send + Sync, K: ChunkScan<T>>(
 impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
     fn work(&self, tickets: &Tickets, member: usize) {
         let mut prefix = Prefix::new(self.kernel.start());
-        let mut end = 0;
         while let Some(index) = tickets.take() {
-            // Scanning the last chunk only now lets it prefetch this one, so reads and writes overlap.
-            self.advance(&mut prefix, index, member, false);
-            let total = if prefix.count() == index && (K::SCAN_GIVES_TOTAL || index == 0) {
-                self.scan_chunk(index, prefix.carry(), 0)
+            let total = if index == 0 {
+                self.scan_chunk(0, prefix.carry())
                     .expect("only its ticket leads to an unpublished chunk")
             } else {
                 // SAFETY: until its total is published, a chunk belongs to the holder of its ticket.
                 self.kernel.total(unsafe { self.pass.part(self.chunks.range(index)) }.input())
             };
             self.slots[index].published.get_or_init(|| (total, member));
-            end = index + 1;
+            self.advance(&mut prefix, index + 1, member);
         }
-        self.advance(&mut prefix, end, member, true);
     }
 
     /// Takes in the totals before chunk `end`, and scans the member's own chunks on the way.
-    fn advance(&self, prefix: &mut Prefix<T>, end: usize, member: usize, is_last: bool) {
-        let mut patience = if is_last { PATIENCE } else { 0 };
+    fn advance(&self, prefix: &mut Prefix<T>, end: usize, member: usize) {
+        let mut patience = PATIENCE;
         while prefix.count() < end {
             if let Some(&(total, owner)) = self.slots[prefix.count()].published.get() {
                 if owner == member {
-                    let ahead = if is_last { 0 } else { (end - prefix.count()) * self.chunks.size };
-                    self.scan_chunk(prefix.count(), prefix.carry(), ahead);
+                    self.scan_chunk(prefix.count(), prefix.carry());
                 }
                 prefix.push(total, |left, right| self.kernel.combine(left, right));
             } else if patience == 0 {
@@ -126,17 +125,17 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
             prefix.push(total, |left, right| self.kernel.combine(left, right));
         }
         team::for_each(threads.min(left.len()), left.len(), |at| {
-            self.scan_chunk(left[at].0, left[at].1, 0);
+            self.scan_chunk(left[at].0, left[at].1);
         });
     }
 
     /// Does nothing if the chunk has been scanned.
-    fn scan_chunk(&self, index: usize, carry: Option<T>, ahead: usize) -> Option<T> {
-        let is_first = !self.slots[index].scanned.swap(true, Ordering::Relaxed);
+    fn scan_chunk(&self, index: usize, carry: Option<T>) -> Option<T> {
+        if self.slots[index].scanned.swap(true, Ordering::Relaxed) {
+            return None;
+        }
         // SAFETY: the flag admits one thread once: the chunk's ticket holder, after it has stopped
         // reading the chunk, or the sweep, after all ticket holders have returned.
-        is_first.then(|| {
-            self.kernel.scan(unsafe { self.pass.part(self.chunks.range(index)) }, carry, ahead)
-        })
+        Some(self.kernel.scan(unsafe { self.pass.part(self.chunks.range(index)) }, carry))
     }
 }

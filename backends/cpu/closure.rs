@@ -32,7 +32,7 @@ pub fn scan<T: Copy + Send + Sync>(
     let kernel = Kernel { level, start, op };
     let (len, threads) = (pass.len(), team::size_for(pass.len(), CLOSURE_ELEMENTS_PER_THREAD));
     if threads == 1 {
-        kernel.scan(pass, None, 0);
+        kernel.scan(pass, None);
     } else {
         // The first chunk needs no total, so one thread scans it while the others total the rest.
         let head = if threads <= FEW_THREADS { len / (threads + 1) } else { CLOSURE_CHUNK };
@@ -71,8 +71,6 @@ struct Kernel<T, F> {
 }
 
 impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
-    const SCAN_GIVES_TOTAL: bool = false;
-
     fn start(&self) -> Option<T> {
         None
     }
@@ -86,7 +84,7 @@ impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
     }
 
     #[inline]
-    fn scan(&self, mut chunk: Pass<'_, T>, carry: Option<T>, _: usize) -> T {
+    fn scan(&self, mut chunk: Pass<'_, T>, carry: Option<T>) -> T {
         let carry = carry.or(self.start.init()).unwrap_or_else(|| {
             let first = chunk.input()[0];
             chunk.take(1).write(0, &[first]);

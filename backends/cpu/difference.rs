@@ -4,7 +4,7 @@ use super::chained::Chunks;
 use super::level::dispatch;
 use super::pass::Sides;
 use super::streaming::{self, Streaming};
-use super::tuning::{BYTES_PER_THREAD, CHUNK_BYTES, PREFETCH_BYTES, SHORT};
+use super::tuning::{BYTES_PER_THREAD, SHORT};
 use super::{Level, Pass, team};
 use crate::Element;
 use crate::call::Side;
@@ -44,7 +44,7 @@ impl<F: Sync> Kernel<F> {
     where
         F: Fn(T, T) -> T,
     {
-        let chunks = Chunks::even(pass.len(), CHUNK_BYTES / size_of::<T>());
+        let chunks = Chunks::of::<T>(pass.len());
         let outside = |input: &[T], index: usize| {
             let range = chunks.range(index);
             input
@@ -84,7 +84,7 @@ impl<F: Sync> Kernel<F> {
                 let len = pass.len().saturating_sub(2) / BATCH * BATCH;
                 for at in (0..len).step_by(BATCH) {
                     let (own, other) = (&pass.input()[at + skipped..][..BATCH], &pass.input()[at + 1 - skipped..][..BATCH]);
-                    streaming::prefetch(own, PREFETCH_BYTES);
+                    streaming::prefetch(own);
                     let mut results = [T::default(); BATCH];
                     for ((result, value), neighbour) in results.iter_mut().zip(own).zip(other) {
                         *result = op(*value, *neighbour);

@@ -20,3 +20,4 @@ mod vector;
 
 pub use level::Level;
 pub use pass::Pass;
+pub(crate) use prefix::Prefix;

@@ -3,7 +3,7 @@
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::streaming::prefetch;
-use super::tuning::PREFETCH_BYTES;
+
 use super::vector::{Shuffle, Source, Vector, load_partial, unroll};
 use crate::call::PAGE_BYTES;
 use fearless_simd::{Simd, SimdBase};
@@ -52,7 +52,7 @@ fn fold_page<S: Simd, M: Monoid>(
     let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); PAGE_BYTES / 16 / 8];
     for (column, total) in totals[..columns].iter_mut().enumerate() {
         if prefetches {
-            prefetch(&page[column * 8 * lanes..][..8 * lanes], PREFETCH_BYTES);
+            prefetch(&page[column * 8 * lanes..][..8 * lanes]);
         }
         let mut rows = [*total; 8];
         for (row, vector) in rows.iter_mut().enumerate() {

@@ -17,8 +17,6 @@ const ABREAST: usize = 8;
 pub struct Mode {
     pub exclusive: bool,
     pub streams: bool,
-    /// How many bytes ahead to prefetch, if not 0.
-    pub prefetch: usize,
 }
 
 /// Sklansky's scan of a row.
@@ -174,9 +172,6 @@ pub fn scan<S: Simd, M: Monoid>(
         let mut row = Row::new(simd, monoid, carry, mode.exclusive, true);
         let mut rows = Prefix::new(Some(start));
         while pass.len() >= Row::<S, M>::LEN {
-            if mode.prefetch != 0 {
-                prefetch(&pass.input()[..Row::<S, M>::LEN], mode.prefetch);
-            }
             let row_total = row.scan_whole(pass.take(Row::<S, M>::LEN), carry, streaming.as_ref());
             if M::ANY_ORDER {
                 (carry, total) = (M::combine(carry, row_total), M::combine(total, row_total));
@@ -192,10 +187,18 @@ pub fn scan<S: Simd, M: Monoid>(
 
 /// The pairwise total of the whole rows of `input`.
 #[inline(always)]
-pub fn total<S: Simd, M: Monoid>(simd: S, monoid: M, input: &[M::Lane]) -> M::Lane {
+pub fn total<S: Simd, M: Monoid>(
+    simd: S,
+    monoid: M,
+    input: &[M::Lane],
+    prefetches: bool,
+) -> M::Lane {
     let lanes = Row::<S, M>::LANES;
     let mut rows = Prefix::new(None);
     for row in input.chunks_exact(Row::<S, M>::LEN) {
+        if prefetches {
+            prefetch(row);
+        }
         let mut vectors = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); ROW_BYTES / 16];
         for (vector, values) in vectors.iter_mut().zip(row.chunks_exact(lanes)) {
             *vector = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));

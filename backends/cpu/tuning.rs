@@ -5,7 +5,7 @@
 pub const CHUNK_BYTES: usize = 128 << 10;
 
 /// Less than this for each thread costs more in waking it than it saves.
-pub const BYTES_PER_THREAD: usize = 512 << 10;
+pub const BYTES_PER_THREAD: usize = 256 << 10;
 
 /// The same for closures, which take at least a cycle for each element whatever its size.
 pub const CLOSURE_CHUNK: usize = 16 << 10;

@@ -13,6 +13,7 @@ pub const SF_RIGHT: sf_flag = 4;
 pub const SF_PASS_TOTALS: sf_flag = 8;
 pub const SF_PASS_GROUPS: sf_flag = 16;
 pub const SF_PASS_FINISH: sf_flag = 32;
+pub const SF_HOST_JOINS: sf_flag = 64;
 pub type sf_flag = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone, PartialEq, Eq)]

@@ -190,7 +190,8 @@ impl Context {
         {
             threads /= 2;
         }
-        let limit = 1u64 << SF_TILE_BITS;
+        // This also keeps a launch under HIP's limit of 2^32 threads.
+        let limit = (1u64 << SF_TILE_BITS) - 1;
         if tiles(threads) > limit {
             let limit = limit * tile_bytes(threads) / job.builtin.element_bytes() as u64;
             return Err(Error::TooLong { len: job.len, limit });

@@ -3,15 +3,16 @@
 use super::bindings::*;
 use super::context::{Context, Job};
 use super::mailbox::TAG;
-use super::tuning::{REDUCE_BLOCKS_PER_UNIT, SINGLE_BLOCK_PAGES};
+use super::tuning::{HOST_JOINED_BLOCKS, REDUCE_BLOCKS_PER_UNIT};
 use crate::Result;
+use crate::cpu::Prefix;
 
 impl Context {
-    /// The bits of the input's total.
+    /// The bits of the input's total. `join` is the job's operator, on bits.
     ///
     /// # Safety
     /// The job's input must be a range of this context's memory.
-    pub unsafe fn reduce(&self, job: &Job) -> Result<u64> {
+    pub unsafe fn reduce(&self, job: &Job, join: &dyn Fn(u64, u64) -> u64) -> Result<u64> {
         let element_bytes = job.builtin.element_bytes();
         self.with_mailbox(|mailbox| {
             let mut state = self.lock();
@@ -21,27 +22,35 @@ impl Context {
             // Blocks take a power of two of pages, so that each is a subtree of the pairwise tree.
             let pages = job.bytes().div_ceil(SF_PAGE_BYTES.into());
             let share = pages / (REDUCE_BLOCKS_PER_UNIT * u64::from(self.device().units));
-            let extent = if pages <= SINGLE_BLOCK_PAGES {
-                pages
-            } else {
-                share
-                    .next_power_of_two()
-                    .clamp((threads / self.width).into(), SF_REDUCE_BLOCK_PAGES.into())
-            };
-            let blocks = pages.div_ceil(extent) as u32;
+            let extent = share
+                .next_power_of_two()
+                .clamp((threads / self.width).into(), SF_REDUCE_BLOCK_PAGES.into());
+            let blocks = pages.div_ceil(extent) as usize;
+            // Each value costs a synchronisation where the host cannot poll.
+            let host_joins = blocks == 1
+                || (blocks <= HOST_JOINED_BLOCKS && self.device().has(SF_HOST_CAN_POLL));
+            let (flags, values) = if host_joins { (SF_HOST_JOINS, blocks) } else { (0, 1) };
 
-            let scratch = state.work.reserve(&self.pool, blocks as usize * element_bytes)?;
+            let scratch = state.work.reserve(&self.pool, blocks * element_bytes)?;
+            let output = mailbox.prepare(values);
             let args = sf_args {
-                output: mailbox.prepare(),
+                output,
                 scratch,
+                flags,
                 extent: extent as u32,
                 detail: TAG,
                 ..job.args()
             };
             // SAFETY: the caller vouches for the input, and the scratch holds a total for each block.
-            unsafe { self.stream().launch(&kernel, blocks, threads, &args) }?;
+            unsafe { self.stream().launch(&kernel, blocks as u32, threads, &args) }?;
             drop(state);
-            mailbox.receive(element_bytes)
+
+            let mut tree = Prefix::new(None);
+            for index in 0..values {
+                tree.push(mailbox.receive(index, element_bytes)?, join);
+            }
+            self.stream().take_deferred()?;
+            Ok(tree.total(join).expect("there is a block"))
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::bindings::*;
 use crate::target::BUILD;
-use scanfold_probe::Backend;
+use scanfold_probe::{Backend, Environment, amd_gpus};
 use std::ffi::{CStr, c_char};
 use std::sync::OnceLock;
 
@@ -140,7 +140,28 @@ fn advice(
     })
 }
 
+/// Before ROCm 6, the first HIP call aborts the process if any GPU has no code in the binary.
+fn check_rocm_5(version: &str, built: &[&str], env: &Environment) -> Result<(), String> {
+    // With these, the runtime sees other GPUs than the kernel lists.
+    let overrides = ["HSA_OVERRIDE_GFX_VERSION", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"];
+    if !version.starts_with("HIP 5.") || env.first_setting(&overrides).is_some() {
+        return Ok(());
+    }
+    let is_built = |gpu: &String| built.iter().any(|target| target.split(':').next() == Some(gpu));
+    amd_gpus(env).into_iter().find(|gpu| !is_built(gpu)).map_or(Ok(()), |gpu| {
+        Err(format!("the binary has no code for the {gpu} in this machine: add it to SCANFOLD_HIP_ARCHS and rebuild, or hide it with ROCR_VISIBLE_DEVICES"))
+    })
+}
+
 fn load_api(backend: Backend) -> Result<&'static sf_api, String> {
+    if backend == Backend::Hip {
+        let hip = &BUILD.toolchains[backend as usize];
+        check_rocm_5(
+            hip.version.unwrap_or_default(),
+            hip.architectures,
+            &Environment::from_process(),
+        )?;
+    }
     #[cfg(scanfold_cuda)]
     unsafe extern "C" {
         safe fn scanfold_cuda_api() -> &'static sf_api;
@@ -178,6 +199,19 @@ fn text(characters: &[c_char]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn rocm_5_is_not_loaded_beside_a_gpu_that_would_abort_it() {
+        let root = tempfile::tempdir().unwrap();
+        let node = root.path().join("sys/class/kfd/kfd/topology/nodes/1");
+        std::fs::create_dir_all(&node).unwrap();
+        std::fs::write(node.join("properties"), "gfx_target_version 100306\n").unwrap();
+        let env = |name| Environment::new([(name, "0")], root.path());
+        assert!(check_rocm_5("HIP 5.2", &["gfx1030"], &env("X")).unwrap_err().contains("gfx1036"));
+        assert_eq!(check_rocm_5("HIP 5.2", &["gfx1036:xnack-"], &env("X")), Ok(()));
+        assert_eq!(check_rocm_5("HIP 5.2", &["gfx1030"], &env("ROCR_VISIBLE_DEVICES")), Ok(()));
+        assert_eq!(check_rocm_5("HIP 6.0", &["gfx1030"], &env("X")), Ok(()));
+    }
 
     #[test]
     fn mismatches_name_both_versions_and_the_fix() {

@@ -24,10 +24,8 @@ impl Stream {
     pub fn open(runtime: Runtime, device: Description) -> Result<Self, String> {
         let mut handle = null_mut();
         // SAFETY: the pointer is to a live variable.
-        runtime.check(
-            unsafe { call!(runtime, open(device.index as i32, &mut handle)) },
-            Some(&device),
-        )?;
+        let status = unsafe { call!(runtime, open(device.index as i32, &mut handle)) };
+        runtime.check(status, Some(&device))?;
         Ok(Self { runtime, device, handle, deferred: Mutex::new(None) })
     }
 

@@ -9,8 +9,8 @@ pub const REDUCE_BLOCKS_PER_UNIT: u64 = 16;
 /// No smaller, or look-back slots would pass 1% of the input.
 pub const SMALLEST_TILE_BYTES: u64 = 16 << 10;
 
-/// Up to this many pages, one block beats the cost of joining several.
-pub const SINGLE_BLOCK_PAGES: u64 = 16;
+/// Up to this many blocks of a reduce, the host joins their totals sooner than the device would.
+pub const HOST_JOINED_BLOCKS: usize = 256;
 
 /// Rounds of `spin_loop` to watch for a result before asking the driver to wait.
 pub const POLL_ROUNDS: u32 = 1 << 15;

@@ -47,7 +47,7 @@ impl Context {
     pub unsafe fn vendor_reduce(&self, job: &Job) -> Result<u64> {
         self.with_mailbox(|mailbox| {
             let args =
-                sf_args { output: mailbox.prepare(), init: job.builtin.identity, ..job.args() };
+                sf_args { output: mailbox.prepare(1), init: job.builtin.identity, ..job.args() };
             // SAFETY: the caller vouches for the input, and the mailbox holds any one element.
             unsafe { self.run_vendor(job.id(SF_REDUCE), args) }?;
             mailbox.receive_plain()

@@ -159,9 +159,9 @@ fn plain_loop<T: Value>(
 
 /// A read or a copy, on one thread or on all, whichever is faster.
 fn floor<T: Value>(task: Task, input: &[T], output: &mut [T]) -> f64 {
-    // SAFETY: the pointer and length are one slice's.
     let read = |chunk: &[T]| {
-        _ = black_box(unsafe { read_bytes(chunk.as_ptr().cast(), size_of_val(chunk)) })
+        // SAFETY: the pointer and length are one slice's.
+        black_box(unsafe { read_bytes(chunk.as_ptr().cast(), size_of_val(chunk)) });
     };
     let grain = (256 << 10) / size_of::<T>();
     if task == Task::Sum {

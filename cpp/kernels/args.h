@@ -8,7 +8,7 @@ enum sf_layout {
   SF_PAGE_BYTES = 4096,
   // The most pages that one block of a reduce takes.
   SF_REDUCE_BLOCK_PAGES = 1024,
-  // A scan has at most 2^SF_TILE_BITS tiles.
+  // A scan has fewer than 2^SF_TILE_BITS tiles.
   SF_TILE_BITS = 23,
   // Each look-back slot has a cache line to itself, as do the counters that precede them.
   SF_SLOT_BYTES = 128,
@@ -23,6 +23,8 @@ enum sf_flag {
   SF_PASS_TOTALS = 8,
   SF_PASS_GROUPS = 16,
   SF_PASS_FINISH = 32,
+  // Each block of a reduce sends its own total to the host.
+  SF_HOST_JOINS = 64,
 };
 
 // Maps an element's bits to an unsigned key, so that one kernel serves several operators:

@@ -1,5 +1,5 @@
 // Reduce in one launch, in the order of docs/float-order.md: warps fold pages, each block joins
-// its pages, and the block that finishes last joins the blocks and tells the host.
+// its pages, and the host or the block that finishes last joins the blocks.
 #ifndef SCANFOLD_KERNELS_REDUCE_HPP
 #define SCANFOLD_KERNELS_REDUCE_HPP
 
@@ -95,7 +95,8 @@ struct Reduce {
       total = join(thread, op, shared, pages, from_shared);
     }
 
-    if (thread.blocks() > 1) {
+    const bool host_joins = args.flags & SF_HOST_JOINS;
+    if (!host_joins) {
       u32* finished = static_cast<u32*>(args.scratch);
       T* block_totals = reinterpret_cast<T*>(static_cast<char*>(args.scratch) + SF_HEADER_BYTES);
       if (thread.index() == 0) {
@@ -121,8 +122,8 @@ struct Reduce {
       if (batches > 1) total = join(thread, op, shared, batches, from_shared);
     }
     if (thread.index() == 0) {
-      publish_to_host(static_cast<Word*>(args.output), op.decode(Pack<T>::splat(total)).first(),
-                      args.detail);
+      Word* slot = static_cast<Word*>(args.output) + (host_joins ? thread.block() * kPieces<T> : 0);
+      publish_to_host(slot, op.decode(Pack<T>::splat(total)).first(), args.detail);
     }
   }
 };

@@ -8,9 +8,23 @@
 
 namespace scanfold {
 
-// Packs that take each step side by side. Compilers keep shuffles in source order, so with one at
-// a time each would wait for the last.
-constexpr int kAbreast = SF_LANGUAGE_CUDA ? 8 : 4;
+// Totals R values across lanes, pairwise, with one shuffle for every two. Afterwards sums[0] of
+// lane l is the total of value l % R over its group of R lanes. Each other entry is the total of
+// the lower half of the lanes that were joined there.
+template <int W, int R, class Op, class T>
+SF_DEVICE void transpose_sums(const Thread<W>& thread, const Op& op, T (&sums)[R]) {
+  SF_UNROLL
+  for (int half = 1; half < R; half *= 2) {
+    const bool upper = thread.lane() & half;
+    SF_UNROLL
+    for (int r = 0; r < R; r += 2 * half) {
+      const T low = sums[r], high = sums[r + half], kept = upper ? high : low;
+      const T received = shuffle(thread, upper ? low : high, thread.lane() ^ half);
+      sums[r] = op(kept, received);
+      sums[r + half] = upper ? received : kept;
+    }
+  }
+}
 
 // For operators whose order cannot matter.
 template <int W, int R, class Op>
@@ -31,31 +45,37 @@ struct AnyOrderScan {
   SF_DEVICE void finish(const Thread<W>& thread, const Op& op, T carry, bool exclusive,
                         Pack<T> (&packs)[R], Emit emit) {
     const u32 lane = thread.lane();
+    T sums[R];
     SF_UNROLL
-    for (int first = 0; first < R; first += kAbreast) {
-      T through[kAbreast], totals[kAbreast];
+    for (int r = 0; r < R; ++r) sums[r] = fold_pack(op, packs[r]);
+    transpose_sums(thread, op, sums);
+
+    // Scan those totals in the span's order: by pack, then by group of lanes.
+    constexpr u32 kGroups = W / R;
+    T through = shuffle(thread, sums[0], lane % kGroups * R + lane / kGroups);
+    SF_UNROLL
+    for (u32 step = 1; step < W; step *= 2) {
+      const T left = shuffle(thread, through, (lane - step) % W);
+      if (lane >= step) through = op(left, through);
+    }
+    const T left = shuffle(thread, through, (lane % R * kGroups + lane / R - 1) % W);
+    sums[0] = lane == 0 ? carry : op(carry, left);
+
+    // Undo the transposition, until each lane has what comes before each of its packs.
+    SF_UNROLL
+    for (int half = R / 2; half > 0; half /= 2) {
       SF_UNROLL
-      for (int i = 0; i < kAbreast; ++i) through[i] = fold_pack(op, packs[first + i]);
-      SF_UNROLL
-      for (u32 step = 1; step < W; step *= 2) {
-        SF_UNROLL
-        for (int i = 0; i < kAbreast; ++i) {
-          const T left = shuffle(thread, through[i], (lane - step) % W);
-          if (lane >= step) through[i] = op(left, through[i]);
-        }
+      for (int r = 0; r < R; r += 2 * half) {
+        const T lower = sums[r], upper = op(lower, sums[r + half]);
+        const T received = shuffle(thread, lane & half ? lower : upper, lane ^ half);
+        sums[r] = lane & half ? received : lower;
+        sums[r + half] = lane & half ? upper : received;
       }
-      SF_UNROLL
-      for (int i = 0; i < kAbreast; ++i) {
-        totals[i] = shuffle(thread, through[i], W - 1);
-        through[i] = from_previous_lane(thread, through[i]);
-      }
-      SF_UNROLL
-      for (int i = 0; i < kAbreast; ++i) {
-        const T before = lane == 0 ? carry : op(carry, through[i]);
-        const Pack<T> pack = scan_pack(op, before, packs[first + i]);
-        emit(first + i, choose(exclusive, push_front(before, pack), pack));
-        carry = op(carry, totals[i]);
-      }
+    }
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      const Pack<T> pack = scan_pack(op, sums[r], packs[r]);
+      emit(r, choose(exclusive, push_front(sums[r], pack), pack));
     }
   }
 };
@@ -71,24 +91,19 @@ struct FixedOrderScan {
   static constexpr int kRowSegments = kRowPacks / kLanes;
   static_assert(R <= kLanes && R >= kRowSegments, "a span is whole rows, with a lane per segment");
 
+  // Packs that take each step side by side. Compilers keep shuffles in source order, so with one at
+  // a time each would wait for the last.
+  static constexpr int kAbreast = R < 8 ? R : 8;
+
   T tree;  // the pairwise tree over the segments, one lane each
 
   template <class Get>
   SF_DEVICE T total(const Thread<W>& thread, const Op& op, Get pack) {
     const u32 lane = thread.lane();
-    // Each shuffle serves two packs, until lane l has pack l % R's total over its group of R lanes.
     T sums[R];
     SF_UNROLL
     for (int r = 0; r < R; ++r) sums[r] = fold_pack(op, pack(r));
-    SF_UNROLL
-    for (int half = 1; half < R; half *= 2) {
-      SF_UNROLL
-      for (int r = 0; r < R; r += 2 * half) {
-        const T low = sums[r], high = sums[r + half];
-        sums[r] =
-            op(lane & half ? high : low, shuffle(thread, lane & half ? low : high, lane ^ half));
-      }
-    }
+    transpose_sums(thread, op, sums);
     T sum = sums[0];
     SF_UNROLL
     for (u32 half = R; half < kLanes; half *= 2) sum = op(sum, shuffle(thread, sum, lane ^ half));

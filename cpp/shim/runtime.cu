@@ -14,10 +14,14 @@ using Properties = cudaDeviceProp;
 struct Driver {
   int (*get_context)(void**) = nullptr;
   int (*set_context)(void*) = nullptr;
+  // Spares each launch the runtime's search for the kernel. Its codes are the runtime's too.
+  Error (*launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                  cudaStream_t, void**, void**) = nullptr;
   Error error = find("cuCtxGetCurrent", get_context);
 
   Driver() {
     if (error == cudaSuccess) error = find("cuCtxSetCurrent", set_context);
+    if (error == cudaSuccess) error = find("cuLaunchKernel", launch);
   }
 
   template <class Function>
@@ -32,10 +36,15 @@ struct Driver {
   }
 };
 
+const Driver& the_driver() {
+  static const Driver driver;
+  return driver;
+}
+
 // Runs `action` with the stream's device current, and leaves the thread as it was.
 template <class Action>
 sf_status on_device(sf_stream* stream, Action action) {
-  static const Driver driver;
+  const Driver& driver = the_driver();
   SF_TRY(driver.error);
   void* previous = nullptr;
   driver.get_context(&previous);
@@ -82,7 +91,11 @@ sf_status describe(int device, sf_device* out) {
   Properties properties;
   SF_TRY(SF_RUNTIME(GetDeviceProperties)(&properties, device));
   snprintf(out->name, sizeof out->name, "%s", properties.name);
-  out->traits = SF_IS_A_GPU | SF_HAS_F64 | SF_KEEPS_BLOCKS_RUNNING | SF_HOST_CAN_POLL;
+  out->traits = SF_IS_A_GPU | SF_HAS_F64 | SF_KEEPS_BLOCKS_RUNNING;
+#ifndef _WIN32
+  // Windows may hold launches back until someone waits.
+  out->traits |= SF_HOST_CAN_POLL;
+#endif
 #if SF_LANGUAGE_CUDA
   snprintf(out->architecture, sizeof out->architecture, "sm_%d%d", properties.major,
            properties.minor);
@@ -142,20 +155,29 @@ sf_status copy(sf_stream* stream, void* to, const void* from, u64 bytes) {
       stream, SF_RUNTIME(MemcpyAsync)(to, from, bytes, SF_RUNTIME(MemcpyDefault), stream->handle));
 }
 
-// Asking for the attributes loads the kernel, so that missing code shows here and not at a launch.
+// This loads the kernel, so that missing code shows here and not at a launch.
 sf_status find_kernel(sf_stream* stream, sf_kernel_id id, unsigned width, sf_kernel* kernel) {
   if (const sf_status status = look_up(id, width, kernel)) return status;
-  SF_RUNTIME(FuncAttributes) attributes;
+  const void* symbol = kernel->handle;
+#if SF_LANGUAGE_CUDA
   return SF_ON_DEVICE(
-      stream, SF_RUNTIME(FuncGetAttributes)(&attributes, static_cast<const void*>(kernel->handle)));
+      stream, cudaGetFuncBySymbol(reinterpret_cast<cudaFunction_t*>(&kernel->handle), symbol));
+#else
+  hipFuncAttributes attributes;
+  return SF_ON_DEVICE(stream, hipFuncGetAttributes(&attributes, symbol));
+#endif
 }
 
 sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, unsigned threads,
                  const sf_args* args) {
   void* parameters[] = {const_cast<sf_args*>(args)};
-  return SF_ON_DEVICE(
-      stream, SF_RUNTIME(LaunchKernel)(static_cast<const void*>(kernel->handle), dim3(blocks),
-                                       dim3(threads), parameters, 0, stream->handle));
+#if SF_LANGUAGE_CUDA
+  return SF_ON_DEVICE(stream, the_driver().launch(kernel->handle, blocks, 1, 1, threads, 1, 1, 0,
+                                                  stream->handle, parameters, nullptr));
+#else
+  return SF_ON_DEVICE(stream, hipLaunchKernel(kernel->handle, dim3(blocks), dim3(threads),
+                                              parameters, 0, stream->handle));
+#endif
 }
 
 #if SF_WITH_VENDOR

@@ -5,7 +5,9 @@ fn main() -> Result<(), Refusal> {
     let env = Environment::from_process();
     for backend in inherit() {
         let file = if backend == Backend::Sycl { "src/squares.cpp" } else { "src/squares.cu" };
-        emit(Library::new("squares").file(file).compile(&probe(backend, &env)?, &env)?.directives());
+        emit(
+            Library::new("squares").file(file).compile(&probe(backend, &env)?, &env)?.directives(),
+        );
     }
     emit(env.directives());
     Ok(())

@@ -31,10 +31,8 @@ where
 }
 
 fn check_ordered<T: Value>(least: T, most: T) {
-    let (min, max): (fn(T, T) -> T, fn(T, T) -> T) =
-        (|a, b| if b < a { b } else { a }, |a, b| if b > a { b } else { a });
-    check(Min, min, sparse(most));
-    check(Max, max, sparse(least));
+    check(Min, |a, b| if b < a { b } else { a }, sparse(most));
+    check(Max, |a, b| if b > a { b } else { a }, sparse(least));
 }
 
 fn check_bits<T>()
@@ -73,9 +71,11 @@ fn on_bool() {
 }
 
 fn check_float_product<T: Value + Number + From<f32>>(multiply: fn(T, T) -> T) {
-    // Powers of two that stay in range multiply exactly in any order.
+    // Signs and a few dozen powers of two multiply exactly in any order.
     check(Product, multiply, |at, _| {
-        T::from([2.0, 0.5][at % 2] * [1.0, -1.0][noise(at as u64) as usize % 2])
+        T::from(
+            sparse(1.0)(at, [2.0, 0.5][at % 2]) * [1.0, -1.0][noise(at as u64) as usize >> 9 & 1],
+        )
     });
 }
 

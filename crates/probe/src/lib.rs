@@ -32,7 +32,7 @@ pub use directive::{Directive, emit};
 pub use environment::Environment;
 pub use refusal::{Attempt, Refusal};
 pub use request::{Need, Request, cfg_directives, inherit};
-pub use search::{find_compilers, fingerprint};
+pub use search::{amd_gpus, find_compilers, fingerprint};
 
 #[cfg(feature = "compile")]
 mod compile;

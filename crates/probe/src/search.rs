@@ -91,6 +91,22 @@ pub fn find_compilers(backend: Backend, env: &Environment) -> Vec<PathBuf> {
     distinct(files)
 }
 
+/// The targets of this machine's AMD GPUs, from the kernel driver, for which gfx90a is 90010.
+pub fn amd_gpus(env: &Environment) -> Vec<String> {
+    let nodes = matches(env.root(), "sys/class/kfd/kfd/topology/nodes/*/properties");
+    let versions = nodes.iter().filter(|_| !env.is_cross()).filter_map(|node| {
+        let properties = std::fs::read_to_string(node).ok()?;
+        properties
+            .lines()
+            .find_map(|line| line.strip_prefix("gfx_target_version ")?.parse::<u32>().ok())
+    });
+    let gpus = versions.filter(|version| *version != 0);
+    gpus.map(|version| {
+        format!("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100)
+    })
+    .collect()
+}
+
 /// Changes when the file is replaced or removed.
 pub fn fingerprint(path: &Path) -> Option<String> {
     let metadata = path.metadata().ok()?;

@@ -16,7 +16,8 @@ EXPORT bool squares(unsigned* out, unsigned count) {
   unsigned* device = nullptr;
   if (RUNTIME(Malloc)(&device, count * sizeof *out) != RUNTIME(Success)) return false;
   square<<<count, 1>>>(device);
-  const bool worked = RUNTIME(GetLastError)() == RUNTIME(Success) &&
-                      RUNTIME(Memcpy)(out, device, count * sizeof *out, RUNTIME(MemcpyDefault)) == RUNTIME(Success);
+  const bool worked =
+      RUNTIME(GetLastError)() == RUNTIME(Success) &&
+      RUNTIME(Memcpy)(out, device, count * sizeof *out, RUNTIME(MemcpyDefault)) == RUNTIME(Success);
   return RUNTIME(Free)(device) == RUNTIME(Success) && worked;
 }

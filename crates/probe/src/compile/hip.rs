@@ -2,8 +2,8 @@
 
 use super::runner::Runner;
 use super::{Linking, Toolchain, architectures, driver, identify, os_strings};
-use crate::search::matches;
-use crate::{Attempt, Backend, Environment, Refusal};
+
+use crate::{Attempt, Backend, Refusal, amd_gpus};
 use std::path::Path;
 
 const ARCHITECTURE_SETTINGS: &[&str] = &["SCANFOLD_HIP_ARCHS", "GPU_TARGETS", "AMDGPU_TARGETS"];
@@ -39,7 +39,7 @@ pub(super) fn examine(compiler: &Path, runner: &Runner<'_>) -> Result<Toolchain,
             .arg(runner.folder.join("empty.s"));
         runner.run(command.arg(&empty))
     };
-    let native = || installed(env).into_iter().filter(|target| accepts(target).is_ok()).collect();
+    let native = || amd_gpus(env).into_iter().filter(|target| accepts(target).is_ok()).collect();
     let common = || {
         let accepted =
             COMMON.iter().filter_map(|family| family.iter().find(|target| accepts(target).is_ok()));
@@ -87,22 +87,6 @@ pub(super) fn examine(compiler: &Path, runner: &Runner<'_>) -> Result<Toolchain,
 
 fn offload_flag(target: &str) -> String {
     format!("--offload-arch={target}")
-}
-
-/// Reads the kernel driver's topology, where gfx90a is `gfx_target_version 90010`.
-fn installed(env: &Environment) -> Vec<String> {
-    let nodes = matches(env.root(), "sys/class/kfd/kfd/topology/nodes/*/properties");
-    let versions = nodes.iter().filter(|_| !env.is_cross()).filter_map(|node| {
-        let properties = std::fs::read_to_string(node).ok()?;
-        properties
-            .lines()
-            .find_map(|line| line.strip_prefix("gfx_target_version ")?.parse::<u32>().ok())
-    });
-    let gpus = versions.filter(|version| *version != 0);
-    gpus.map(|version| {
-        format!("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100)
-    })
-    .collect()
 }
 
 /// Accepts `gfx90a`, `90a`, `gfx11-generic` and `gfx90a:xnack+`. hipcc hands its arguments to a

@@ -38,6 +38,7 @@ pub(super) fn examine(compiler: &Path, runner: &Runner<'_>) -> Result<Toolchain,
         os_strings([
             "-fsycl",
             "-fsycl-device-code-split=per_kernel",
+            "-fno-sycl-id-queries-fit-in-int",
             &format!("-fsycl-targets={}", architectures.join(",")),
         ])
     };
