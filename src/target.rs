@@ -61,7 +61,7 @@ pub struct Toolchain {
 
 impl Toolchain {
     /// How this machine's compilers differ from those that the build saw, if they do. Cargo cannot
-    /// notice a new installation by itself.
+    /// notice a new installation by itself. A binary that was copied from another machine differs too.
     pub fn staleness(&self) -> Option<String> {
         let (seen, (backend, _)) = (self.seen?, Backend::from_name(self.backend)?);
         let is_used = |path: &str| self.compiler.is_none_or(|compiler| compiler == path);

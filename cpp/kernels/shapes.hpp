@@ -34,6 +34,13 @@ constexpr bool kScanParks = SF_LANGUAGE_CUDA;
 // The packs of a reduce follow from the page size.
 constexpr Shape kReduceShape{256, 0, 4};
 
+// Packs of integers that are scanned together. More need fewer shuffles, but delay the first store.
+template <class T>
+constexpr int kScanGroup = sizeof(T) == 2 || sizeof(T) == 4 ? 2 : 16;
+// Packs of floats that take each step side by side.
+template <class T>
+constexpr int kScanAbreast = sizeof(T) == 4 ? 4 : 8;
+
 template <class Op>
 constexpr Shape kScanShapeOf = kScanShape;
 template <class T>

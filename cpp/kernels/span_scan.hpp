@@ -4,6 +4,7 @@
 #define SCANFOLD_KERNELS_SPAN_SCAN_HPP
 
 #include "lane.hpp"
+#include "shapes.hpp"
 #include "span.hpp"
 
 namespace scanfold {
@@ -44,39 +45,53 @@ struct AnyOrderScan {
   template <class Emit>
   SF_DEVICE void finish(const Thread<W>& thread, const Op& op, T carry, bool exclusive,
                         Pack<T> (&packs)[R], Emit emit) {
-    const u32 lane = thread.lane();
-    T sums[R];
     SF_UNROLL
-    for (int r = 0; r < R; ++r) sums[r] = fold_pack(op, packs[r]);
+    for (int first = 0; first < R; first += kGroup) {
+      T before[kGroup];
+      SF_UNROLL
+      for (int i = 0; i < kGroup; ++i) before[i] = fold_pack(op, packs[first + i]);
+      carry = scan_sums(thread, op, carry, before);
+      SF_UNROLL
+      for (int i = 0; i < kGroup; ++i) {
+        const Pack<T> pack = scan_pack(op, before[i], packs[first + i]);
+        emit(first + i, choose(exclusive, push_front(before[i], pack), pack));
+      }
+    }
+  }
+
+ private:
+  static constexpr int kGroup = kScanGroup<T> < R ? kScanGroup<T> : R;
+
+  // Replaces each pack's total with what comes before the pack, and returns the next carry.
+  template <int N>
+  static SF_DEVICE T scan_sums(const Thread<W>& thread, const Op& op, T carry, T (&sums)[N]) {
+    const u32 lane = thread.lane();
     transpose_sums(thread, op, sums);
 
     // Scan those totals in the span's order: by pack, then by group of lanes.
-    constexpr u32 kGroups = W / R;
-    T through = shuffle(thread, sums[0], lane % kGroups * R + lane / kGroups);
+    constexpr u32 kSets = W / N;
+    T through = shuffle(thread, sums[0], lane % kSets * N + lane / kSets);
     SF_UNROLL
     for (u32 step = 1; step < W; step *= 2) {
       const T left = shuffle(thread, through, (lane - step) % W);
       if (lane >= step) through = op(left, through);
     }
-    const T left = shuffle(thread, through, (lane % R * kGroups + lane / R - 1) % W);
+    const T left = shuffle(thread, through, (lane % N * kSets + lane / N - 1) % W);
+    const T total = shuffle(thread, through, W - 1);
     sums[0] = lane == 0 ? carry : op(carry, left);
 
     // Undo the transposition, until each lane has what comes before each of its packs.
     SF_UNROLL
-    for (int half = R / 2; half > 0; half /= 2) {
+    for (int half = N / 2; half > 0; half /= 2) {
       SF_UNROLL
-      for (int r = 0; r < R; r += 2 * half) {
+      for (int r = 0; r < N; r += 2 * half) {
         const T lower = sums[r], upper = op(lower, sums[r + half]);
         const T received = shuffle(thread, lane & half ? lower : upper, lane ^ half);
         sums[r] = lane & half ? received : lower;
         sums[r + half] = lane & half ? upper : received;
       }
     }
-    SF_UNROLL
-    for (int r = 0; r < R; ++r) {
-      const Pack<T> pack = scan_pack(op, sums[r], packs[r]);
-      emit(r, choose(exclusive, push_front(sums[r], pack), pack));
-    }
+    return op(carry, total);
   }
 };
 
@@ -93,7 +108,7 @@ struct FixedOrderScan {
 
   // Packs that take each step side by side. Compilers keep shuffles in source order, so with one at
   // a time each would wait for the last.
-  static constexpr int kAbreast = R < 8 ? R : 8;
+  static constexpr int kAbreast = kScanAbreast<T> < R ? kScanAbreast<T> : R;
 
   T tree;  // the pairwise tree over the segments, one lane each
 
@@ -114,8 +129,17 @@ struct FixedOrderScan {
   }
 
   template <class Emit>
-  SF_DEVICE void finish(const Thread<W>& thread, const Op& op, T span_carry, bool exclusive,
+  SF_DEVICE void finish(const Thread<W>& thread, const Op& op, T carry, bool exclusive,
                         Pack<T> (&packs)[R], Emit emit) {
+    // A branch among the shuffles costs 2% of the whole scan.
+    if (exclusive) return finish_as<true>(thread, op, carry, packs, emit);
+    finish_as<false>(thread, op, carry, packs, emit);
+  }
+
+ private:
+  template <bool Exclusive, class Emit>
+  SF_DEVICE void finish_as(const Thread<W>& thread, const Op& op, T span_carry, Pack<T> (&packs)[R],
+                           Emit emit) {
     static_assert(kAbreast % kRowSegments == 0, "the packs of a row go abreast");
     const u32 lane = thread.lane();
     const T carries =
@@ -150,7 +174,7 @@ struct FixedOrderScan {
           return r & half ? prepend(op, shuffle(thread, tree, (r & ~(half - 1)) - 1), pack) : pack;
         });
       }
-      if (exclusive) {
+      if constexpr (Exclusive) {
         T previous{};
         each([&](int r, Pack<T> pack) {
           const T left = from_previous_lane(
@@ -165,7 +189,6 @@ struct FixedOrderScan {
     }
   }
 
- private:
   static SF_DEVICE Pack<T> prepend(const Op& op, T left, Pack<T> pack) {
     return zip_pack(op, Pack<T>::splat(left), pack);
   }
