@@ -51,10 +51,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn build(backend: Backend, request: &Request, env: &Environment) -> Result<Built, Refusal> {
-    let toolchain = probe(backend, env)?;
+    let (toolchain, need) = (probe(backend, env)?, request.vendor_library(backend));
+    // CUB picks its tuning by the PTX version.
+    let toolchain = if need == Need::Unwanted { toolchain.sharing_ptx() } else { toolchain };
     let compile =
         |with_vendor: bool| sources::library(backend, with_vendor, env)?.compile(&toolchain, env);
-    let need = request.vendor_library(backend);
     let (artifact, vendor) = match (need, compile(need != Need::Unwanted)) {
         (Need::IfUsable, Err(refusal)) => (compile(false)?, Some(Err(refusal))),
         (_, result) => (result?, (need != Need::Unwanted).then_some(Ok(()))),

@@ -2,8 +2,8 @@
 
 use scanfold_probe::{Backend, Environment, Library, Refusal, Source, split_list};
 
-/// The slowest to compile come first, so that parallel jobs end together.
-const SCALARS: [&str; 6] = ["u8", "u16", "u64", "u32", "f64", "f32"];
+/// The types that cpp/shim/scalars.inc lists.
+const SCALARS: usize = 6;
 const WIDTHS_SETTING: &str = "SCANFOLD_SYCL_WIDTHS";
 
 pub fn library(backend: Backend, with_vendor: bool, env: &Environment) -> Result<Library, Refusal> {
@@ -21,8 +21,11 @@ pub fn library(backend: Backend, with_vendor: bool, env: &Environment) -> Result
     };
     // The adapter is first, so that missing headers are known at once.
     let typed = with_vendor.then_some("cpp/vendor/adapter.cu").into_iter().chain([kernels]);
+    // Each unit pays seconds for the vendor's headers, so there are no more of them than jobs.
+    let units = env.jobs().min(SCALARS);
+    let mask = move |unit: usize| (unit..SCALARS).step_by(units).map(|bit| 1 << bit).sum::<u32>();
     let typed = typed.flat_map(|file| {
-        SCALARS.map(|scalar| Source::new(file).flag(format!("-DSF_SCALAR={scalar}")))
+        (0..units).map(move |unit| Source::new(file).flag(format!("-DSF_SCALARS={}", mask(unit))))
     });
     let sources = typed.chain([Source::new(shim)]).map(|source| source.flag(&setting));
     Ok(sources.fold(Library::new("scanfold"), Library::source))

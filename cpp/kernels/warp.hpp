@@ -6,10 +6,9 @@
 
 namespace scanfold {
 
+// For a warp's width.
 template <int N>
-constexpr int kLog2 = 1 + kLog2<N / 2>;
-template <>
-constexpr int kLog2<1> = 0;
+constexpr int kLog2 = (N > 1) + (N > 2) + (N > 4) + (N > 8) + (N > 16) + (N > 32);
 
 // The value that lane `from` holds, of any size.
 template <int W, class T>

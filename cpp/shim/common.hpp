@@ -1,5 +1,4 @@
-// What the shims share. The kernels of each scalar type are a translation unit of their own, with
-// the type in SF_SCALAR, so that they compile in parallel.
+// What the shims share. Scalar types are divided among translation units that compile in parallel.
 #ifndef SCANFOLD_SHIM_COMMON_HPP
 #define SCANFOLD_SHIM_COMMON_HPP
 

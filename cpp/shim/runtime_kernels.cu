@@ -1,4 +1,4 @@
-// The kernels for SF_SCALAR, on CUDA and HIP.
+// The kernels for the types in SF_SCALARS, on CUDA and HIP.
 #include "catalogue.hpp"
 #include "common.hpp"
 
@@ -31,6 +31,7 @@ sf_kernel look_up(sf_kernel_id id, unsigned) {
   return found;
 }
 
-template sf_kernel look_up<SF_SCALAR>(sf_kernel_id, unsigned);
+#define SF_INSTANTIATE(T) template sf_kernel look_up<T>(sf_kernel_id, unsigned);
+#include "scalars.inc"
 
 }  // namespace scanfold

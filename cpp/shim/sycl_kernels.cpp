@@ -1,4 +1,4 @@
-// The kernels for SF_SCALAR, on SYCL.
+// The kernels for the types in SF_SCALARS, on SYCL.
 #include "catalogue.hpp"
 #include "sycl.hpp"
 
@@ -40,6 +40,7 @@ sf_kernel look_up(sf_kernel_id id, unsigned width) {
   return found;
 }
 
-template sf_kernel look_up<SF_SCALAR>(sf_kernel_id, unsigned);
+#define SF_INSTANTIATE(T) template sf_kernel look_up<T>(sf_kernel_id, unsigned);
+#include "scalars.inc"
 
 }  // namespace scanfold

@@ -73,6 +73,11 @@ impl Environment {
         self.unwatched("HOST") != self.unwatched("TARGET")
     }
 
+    /// How many compilers may run at once.
+    pub fn jobs(&self) -> usize {
+        self.unwatched("NUM_JOBS").and_then(|jobs| jobs.to_str()?.parse().ok()).unwrap_or(1).max(1)
+    }
+
     /// Watches a file, such as a compiler.
     pub fn watch(&self, path: &Path) {
         self.watched.lock().unwrap().insert(path.to_owned());

@@ -12,6 +12,7 @@ const ARCHITECTURE_SETTINGS: &[&str] = &["SCANFOLD_CUDA_ARCHS", "CUDAARCHS", "CU
 const HOST_COMPILER_SETTINGS: &[&str] = &["NVCC_CCBIN", "CUDAHOSTCXX"];
 /// Volta, the first with a memory model for waiting between blocks.
 const OLDEST: u32 = 70;
+const AMPERE: u32 = 80;
 const TRIAL: &str = "__global__ void trial(int* out) { *out = 1; }\n\
                      extern \"C\" void run(int* out) { trial<<<1, 1>>>(out); }\n";
 
@@ -81,6 +82,21 @@ fn examine_with_host(
         linking: Linking::Static(runtime),
     };
     toolchain.tried(TRIAL, runner)
+}
+
+pub(super) fn share_ptx(toolchain: &mut Toolchain) {
+    let numbers =
+        toolchain.architectures.iter().filter_map(|code| code.strip_prefix("sm_")?.parse().ok());
+    let (shared, older): (Vec<u32>, Vec<u32>) = numbers.partition(|number| *number >= AMPERE);
+    let [first, _, ..] = shared[..] else { return };
+    let ptx = format!("compute_{first}");
+    toolchain.compile_flags.retain(|flag| !flag.to_string_lossy().starts_with("-gencode"));
+    toolchain.architectures.retain(|code| code.starts_with("sm_"));
+    toolchain.architectures.push(ptx.clone());
+    for (at, code) in toolchain.architectures.iter().enumerate() {
+        let source = if at < older.len() { code.replace("sm_", "compute_") } else { ptx.clone() };
+        toolchain.compile_flags.push(format!("-gencode=arch={source},code={code}").into());
+    }
 }
 
 /// The host compilers to try, where `None` is nvcc's own choice.

@@ -136,11 +136,6 @@ impl Library {
     ) -> Result<Vec<PathBuf>, Attempt> {
         let objects: Vec<PathBuf> =
             (0..self.sources.len()).map(|index| runner.folder.join(format!("{index}.o"))).collect();
-        let jobs = runner
-            .env
-            .unwatched("NUM_JOBS")
-            .and_then(|jobs| jobs.to_str()?.parse().ok())
-            .unwrap_or(1);
         let (next, failure) = (AtomicUsize::new(0), OnceLock::new());
         let work = || {
             while failure.get().is_none() {
@@ -154,7 +149,7 @@ impl Library {
             }
         };
         std::thread::scope(|scope| {
-            for _ in 1..objects.len().min(jobs) {
+            for _ in 1..objects.len().min(runner.env.jobs()) {
                 scope.spawn(work);
             }
             work();

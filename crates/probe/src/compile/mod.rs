@@ -85,6 +85,16 @@ impl Toolchain {
         command
     }
 
+    /// For sources that use nothing newer than Ampere: with several later architectures, all are
+    /// assembled from one PTX, which is much quicker to build. Only CUDA is affected.
+    #[must_use]
+    pub fn sharing_ptx(mut self) -> Self {
+        if self.backend == Backend::Cuda {
+            cuda::share_ptx(&mut self);
+        }
+        self
+    }
+
     fn driver(&self, env: &Environment) -> Command {
         driver(self.backend, &self.compiler, &self.flags, env)
     }

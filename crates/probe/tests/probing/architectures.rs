@@ -13,6 +13,17 @@ fn with_no_gpu_the_default_list_has_ptx() {
 }
 
 #[test]
+fn later_architectures_can_share_one_ptx() {
+    let machine = Machine::with_nvcc("");
+    let toolchain = machine.probe(Cuda).unwrap().sharing_ptx();
+    assert_eq!(toolchain.architectures().join(" "), "sm_75 sm_80 sm_90 sm_100 sm_120 compute_80");
+    let command = format!("{:?}", toolchain.command(&machine.env()));
+    assert!(
+        command.contains("compute_75,code=sm_75") && command.contains("compute_80,code=sm_120")
+    );
+}
+
+#[test]
 fn installed_gpus_decide() {
     let machine = Machine::with_nvcc("");
     machine.script("bin/nvidia-smi", "printf '9.0\\r\\n8.6\\n9.0\\n6.1\\n'");
