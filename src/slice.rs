@@ -1,6 +1,7 @@
 //! Borrowed ranges of elements, wherever they are.
 
 use crate::buffer::Storage;
+use crate::cpu::{self, Pass};
 use crate::device::Gpu;
 use crate::{Device, Element, Error, Result};
 use std::marker::PhantomData;
@@ -163,7 +164,7 @@ impl<'a, T: Element> SliceMut<'a, T> {
         unsafe {
             match (self.shared.gpu(), from.gpu()) {
                 _ if bytes == 0 => {}
-                (None, None) => to.copy_from_nonoverlapping(from.address, from.len),
+                (None, None) => cpu::copy(Pass::new(from.address, to, from.len)),
                 (Some(gpu), None) => {
                     gpu.context.stream().copy(to.cast(), from.address.cast(), bytes)?
                 }

@@ -8,6 +8,7 @@ pub(crate) mod difference;
 pub(crate) mod monoid;
 
 mod chained;
+mod copy;
 mod level;
 mod pass;
 mod prefix;
@@ -18,6 +19,7 @@ mod team;
 mod tuning;
 mod vector;
 
+pub(crate) use copy::copy;
 pub use level::Level;
 pub use pass::Pass;
 pub(crate) use prefix::Prefix;

@@ -85,8 +85,10 @@ fn examine_with_host(
 }
 
 pub(super) fn share_ptx(toolchain: &mut Toolchain) {
-    let numbers =
-        toolchain.architectures.iter().filter_map(|code| code.strip_prefix("sm_")?.parse().ok());
+    let numbers = toolchain
+        .architectures
+        .iter()
+        .filter_map(|code| code.strip_prefix("sm_")?.parse::<u32>().ok());
     let (shared, older): (Vec<u32>, Vec<u32>) = numbers.partition(|number| *number >= AMPERE);
     let [first, _, ..] = shared[..] else { return };
     let ptx = format!("compute_{first}");
