@@ -27,7 +27,13 @@ pub fn library(backend: Backend, with_vendor: bool, env: &Environment) -> Result
     let typed = typed.flat_map(|file| {
         (0..units).map(move |unit| Source::new(file).flag(format!("-DSF_SCALARS={}", mask(unit))))
     });
-    let sources = typed.chain([Source::new(shim)]).map(|source| source.flag(&setting));
+    // A program that needs no libstdc++ leaves a SYCL runtime free to load its own, newer one.
+    let avoids_libstdcxx =
+        backend == Backend::Cuda && !with_vendor && env.target().contains("linux");
+    let host = avoids_libstdcxx.then_some("-Xcompiler=-fno-exceptions,-fno-threadsafe-statics");
+    let sources = typed
+        .chain([Source::new(shim)])
+        .map(|source| host.into_iter().fold(source.flag(&setting), Source::flag));
     Ok(sources.fold(Library::new("scanfold"), Library::source))
 }
 

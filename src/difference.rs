@@ -87,9 +87,7 @@ impl<T: Element, O: Operator<T>> Rewrite<T> for Difference<O> {
 
     #[inline]
     fn on_cpu(&self, pass: Pass<'_, T>) {
-        cpu::difference::difference(self.level, pass, self.side, |value, neighbour| {
-            self.op.apply(value, neighbour)
-        });
+        cpu::difference::difference(self.level, pass, self.side, &self.op);
     }
 
     unsafe fn on_gpu(&self, gpu: &Gpu, job: &Job) -> Result<()> {

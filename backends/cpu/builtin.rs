@@ -11,10 +11,10 @@ use crate::call::Start;
 
 #[inline]
 pub fn reduce<M: Monoid>(level: Level, monoid: M, input: &[M::Lane]) -> M::Lane {
-    let threads = team::size_for(size_of_val(input), BYTES_PER_THREAD);
+    let threads = team::threads_for(size_of_val(input), BYTES_PER_THREAD, false);
     monoid.decode(if M::ANY_ORDER && input.len() < SHORT {
         input.iter().fold(M::IDENTITY, |total, value| M::combine(total, monoid.encode(*value)))
-    } else if threads == 1 {
+    } else if threads.count == 1 {
         reduce_chunk(level, monoid, input, size_of_val(input) >= PREFETCH_FROM_BYTES)
     } else {
         reduce_in_chunks(level, monoid, input, threads)
@@ -36,7 +36,7 @@ fn reduce_in_chunks<M: Monoid>(
     level: Level,
     monoid: M,
     input: &[M::Lane],
-    threads: usize,
+    threads: team::Threads,
 ) -> M::Lane {
     let chunks = Chunks::of::<M::Lane>(input.len());
     let mut tree = Prefix::new(None);
@@ -70,8 +70,9 @@ pub fn scan<M: Monoid>(level: Level, monoid: M, pass: Pass<'_, M::Lane>, start: 
         mode,
         is_large: size_of_val(pass.input()) >= PREFETCH_FROM_BYTES,
     };
-    let (len, threads) = (pass.len(), team::size_for(size_of_val(pass.input()), BYTES_PER_THREAD));
-    if threads == 1 {
+    let (len, threads) =
+        (pass.len(), team::threads_for(size_of_val(pass.input()), BYTES_PER_THREAD, false));
+    if threads.count == 1 {
         kernel.scan(pass, None);
     } else {
         chained::scan(&kernel, pass, Chunks::of::<M::Lane>(len), threads);

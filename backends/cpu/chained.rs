@@ -7,7 +7,7 @@
 
 use super::Pass;
 use super::prefix::Prefix;
-use super::team::{self, Tickets};
+use super::team::{self, Threads, Tickets};
 use super::tuning::{CHUNK_BYTES, PATIENCE, PREFETCH_FROM_BYTES};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -69,7 +69,7 @@ pub fn scan<T: Copy + Send + Sync, K: ChunkScan<T>>(
     kernel: &K,
     pass: Pass<'_, T>,
     chunks: Chunks,
-    threads: usize,
+    threads: Threads,
 ) {
     let slots = (0..chunks.count())
         .map(|_| Slot { published: OnceLock::new(), scanned: AtomicBool::new(false) });
@@ -114,7 +114,7 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
     }
 
     /// Scans the chunks that were left. All totals are published by now.
-    fn sweep(&self, threads: usize) {
+    fn sweep(&self, threads: Threads) {
         let is_left = |slot: &Slot<T>| !slot.scanned.load(Ordering::Relaxed);
         let Some(last) = self.slots.iter().rposition(is_left) else { return };
         let mut prefix = Prefix::new(self.kernel.start());
@@ -124,9 +124,13 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
             let (total, _) = *slot.published.get().expect("every ticket was taken and finished");
             prefix.push(total, |left, right| self.kernel.combine(left, right));
         }
-        team::for_each(threads.min(left.len()), left.len(), |at| {
-            self.scan_chunk(left[at].0, left[at].1);
-        });
+        team::for_each(
+            Threads { count: threads.count.min(left.len()), ..threads },
+            left.len(),
+            |at| {
+                self.scan_chunk(left[at].0, left[at].1);
+            },
+        );
     }
 
     /// Does nothing if the chunk has been scanned.

@@ -12,8 +12,8 @@ pub fn reduce<T: Copy + Send + Sync>(
     input: &[T],
     op: impl Fn(T, T) -> T + Sync,
 ) -> T {
-    let threads = team::size_for(input.len(), CLOSURE_ELEMENTS_PER_THREAD);
-    if threads == 1 {
+    let threads = team::threads_for(input.len(), CLOSURE_ELEMENTS_PER_THREAD, true);
+    if threads.count == 1 {
         return fold(level, input, &op);
     }
     let chunks = Chunks::even(input.len(), CLOSURE_CHUNK);
@@ -30,12 +30,14 @@ pub fn scan<T: Copy + Send + Sync>(
     op: impl Fn(T, T) -> T + Sync,
 ) {
     let kernel = Kernel { level, start, op };
-    let (len, threads) = (pass.len(), team::size_for(pass.len(), CLOSURE_ELEMENTS_PER_THREAD));
-    if threads == 1 {
+    let (len, threads) =
+        (pass.len(), team::threads_for(pass.len(), CLOSURE_ELEMENTS_PER_THREAD, true));
+    if threads.count == 1 {
         kernel.scan(pass, None);
     } else {
         // The first chunk needs no total, so one thread scans it while the others total the rest.
-        let head = if threads <= FEW_THREADS { len / (threads + 1) } else { CLOSURE_CHUNK };
+        let head =
+            if threads.count <= FEW_THREADS { len / (threads.count + 1) } else { CLOSURE_CHUNK };
         chained::scan(&kernel, pass, Chunks { len, head, size: CLOSURE_CHUNK }, threads);
     }
 }

@@ -7,8 +7,8 @@ use super::{Pass, team};
 
 pub fn copy<T: Copy + Send + Sync>(pass: Pass<'_, T>) {
     let chunks = Chunks::even(pass.len(), BYTES_PER_THREAD / size_of::<T>());
-    match team::size_for(size_of_val(pass.input()), BYTES_PER_THREAD) {
-        1 => copy_chunk(pass),
+    match team::threads_for(size_of_val(pass.input()), BYTES_PER_THREAD, false) {
+        team::Threads { count: 1, .. } => copy_chunk(pass),
         threads => team::for_each(threads, chunks.count(), |index| {
             // SAFETY: each index comes once, so the parts are disjoint.
             copy_chunk(unsafe { pass.part(chunks.range(index)) });

@@ -8,6 +8,7 @@ use super::tuning::{BYTES_PER_THREAD, SHORT};
 use super::{Level, Pass, team};
 use crate::Element;
 use crate::call::Side;
+use crate::ops::Operator;
 
 /// Below this, aligning the output costs more than it saves.
 const ALIGNED_FROM_BYTES: usize = 1024;
@@ -19,14 +20,19 @@ pub fn difference<T: Element>(
     level: Level,
     pass: Pass<'_, T>,
     side: Side,
-    op: impl Fn(T, T) -> T + Sync,
+    operator: &impl Operator<T>,
 ) {
+    let op = |value: T, neighbour: T| operator.apply(value, neighbour);
     if pass.len() < SHORT {
         return plain(pass, side, None, &op);
     }
     let kernel = Kernel { level, side, streams: streaming::is_worthwhile(&pass), op };
-    match team::size_for(size_of_val(pass.input()), BYTES_PER_THREAD) {
-        1 => kernel.chunk(pass, None),
+    match team::threads_for(
+        size_of_val(pass.input()),
+        BYTES_PER_THREAD,
+        operator.builtin().is_none(),
+    ) {
+        team::Threads { count: 1, .. } => kernel.chunk(pass, None),
         threads => kernel.in_chunks(pass, threads),
     }
 }
@@ -40,7 +46,7 @@ struct Kernel<F> {
 
 impl<F: Sync> Kernel<F> {
     #[inline(never)]
-    fn in_chunks<T: Element>(&self, pass: Pass<'_, T>, threads: usize)
+    fn in_chunks<T: Element>(&self, pass: Pass<'_, T>, threads: team::Threads)
     where
         F: Fn(T, T) -> T,
     {

@@ -12,10 +12,26 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, TryLockError};
 /// Each member wakes this many more, so that no one pays for waking them all.
 const FAN_OUT: usize = 4;
 
+/// A thread stops calling for help while this many of its calls have gone unanswered.
+const UNANSWERED: usize = 256;
+
+thread_local! {
+    /// Each helper that this thread has queued holds a clone until it starts.
+    static QUEUED: Arc<()> = Arc::new(());
+}
+
+/// The threads for one call.
+#[derive(Clone, Copy)]
+pub struct Threads {
+    pub count: usize,
+    /// Whether the job runs a closure, which may itself wait for the pool.
+    pub runs_closure: bool,
+}
+
 type Job<'a> = &'a (dyn Fn() + Sync);
 
 struct Team {
-    size: usize,
+    threads: Threads,
     /// Helpers hold the read lock while they work. The caller empties it before it returns.
     job: RwLock<Option<Job<'static>>>,
     panics: Mutex<Vec<Box<dyn Any + Send>>>,
@@ -23,16 +39,17 @@ struct Team {
 
 /// The threads worth using for `work`, where each needs `share`. Small work never touches the pool.
 #[inline]
-pub fn size_for(work: usize, share: usize) -> usize {
-    if work < 2 * share { 1 } else { rayon::current_num_threads().min(work / share) }
+pub fn threads_for(work: usize, share: usize, runs_closure: bool) -> Threads {
+    let count = if work < 2 * share { 1 } else { rayon::current_num_threads().min(work / share) };
+    Threads { count, runs_closure }
 }
 
-/// Calls `job` at least once, and at most `size` times at once. A panic in any call resumes here.
-pub fn run(size: usize, job: Job<'_>) {
+/// Calls `job` at least once, and on no more threads than given. A panic in any call resumes here.
+pub fn run(threads: Threads, job: Job<'_>) {
     // SAFETY: the reference is used only under the read lock, and `dismiss` takes it back under
     // the write lock. Nothing before that can unwind: `take_part` catches panics.
     let job = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
-    let team = Arc::new(Team { size, job: RwLock::new(Some(job)), panics: Mutex::default() });
+    let team = Arc::new(Team { threads, job: RwLock::new(Some(job)), panics: Mutex::default() });
     team.take_part(0);
     team.dismiss();
     let panics = std::mem::take(&mut *team.panics.lock().unwrap_or_else(PoisonError::into_inner));
@@ -42,9 +59,9 @@ pub fn run(size: usize, job: Job<'_>) {
 }
 
 /// Calls `task(0)` to `task(count - 1)`, each once.
-pub fn for_each(size: usize, count: usize, task: impl Fn(usize) + Sync) {
+pub fn for_each(threads: Threads, count: usize, task: impl Fn(usize) + Sync) {
     let tickets = Tickets::new(count);
-    run(size, &|| {
+    run(threads, &|| {
         while let Some(index) = tickets.take() {
             task(index);
         }
@@ -53,12 +70,12 @@ pub fn for_each(size: usize, count: usize, task: impl Fn(usize) + Sync) {
 
 /// The results of `task(0)` to `task(count - 1)`.
 pub fn map<T: Send + Sync>(
-    size: usize,
+    threads: Threads,
     count: usize,
     task: impl Fn(usize) -> T + Sync,
 ) -> impl Iterator<Item = T> {
     let results: Vec<OnceLock<T>> = (0..count).map(|_| OnceLock::new()).collect();
-    for_each(size, count, |index| {
+    for_each(threads, count, |index| {
         results[index].get_or_init(|| task(index));
     });
     results.into_iter().map(|result| result.into_inner().expect("every task has run"))
@@ -87,9 +104,17 @@ impl Team {
         let Ok(held) = self.job.try_read() else { return };
         let Some(job) = *held else { return };
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            for helper in (FAN_OUT * member + 1..self.size).take(FAN_OUT) {
+            for helper in (FAN_OUT * member + 1..self.threads.count).take(FAN_OUT) {
+                let queued = QUEUED.try_with(Arc::clone).ok();
+                let Some(queued) = queued.filter(|queued| Arc::strong_count(queued) <= UNANSWERED)
+                else {
+                    break;
+                };
                 let team = Arc::clone(self);
-                rayon::spawn(move || team.take_part(helper));
+                rayon::spawn(move || {
+                    drop(queued);
+                    team.take_part(helper);
+                });
             }
             job();
         }));
@@ -107,6 +132,8 @@ impl Team {
                 Err(TryLockError::WouldBlock) if round < u64::from(4 * PATIENCE) => {
                     std::hint::spin_loop()
                 }
+                // Running other jobs here could deadlock on a lock that the caller holds.
+                Err(TryLockError::WouldBlock) if !self.threads.runs_closure => break,
                 // A pool thread must keep serving the pool: a helper's operator may be waiting on it.
                 Err(TryLockError::WouldBlock) => match rayon::yield_now() {
                     Some(_) => std::thread::yield_now(),

@@ -161,6 +161,8 @@ fn load_api(backend: Backend) -> Result<&'static sf_api, String> {
             hip.architectures,
             &Environment::from_process(),
         )?;
+        // A process gets one libstdc++, and SYCL's runtime may need a newer one than HIP would load.
+        let _ = Runtime::load(Backend::Sycl);
     }
     #[cfg(scanfold_cuda)]
     unsafe extern "C" {

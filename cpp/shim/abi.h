@@ -67,7 +67,7 @@ typedef struct sf_device {
 
 typedef struct sf_stream sf_stream;
 
-// Any thread may call any function. Work on a stream runs in order.
+// Any thread may call any function, but only one at a time `open`. Work on a stream runs in order.
 typedef struct sf_api {
   // The size of `Word` in target.hpp.
   unsigned word_bytes;

@@ -1,4 +1,6 @@
 // The ABI on CUDA and HIP.
+#include <stdlib.h>
+
 #include "dispatch.hpp"
 #include "runtime.hpp"
 
@@ -36,6 +38,7 @@ struct Driver {
   }
 };
 
+// The first call comes from `open`, which runs on one thread at a time, so this needs no guard.
 const Driver& the_driver() {
   static const Driver driver;
   return driver;
@@ -110,16 +113,18 @@ sf_status describe(int device, sf_device* out) {
 }
 
 sf_status open(int device, sf_stream** out) {
-  sf_stream stream{device, nullptr, nullptr};
+  *out = static_cast<sf_stream*>(malloc(sizeof(sf_stream)));
+  if (!*out) return fail(SF_OUT_OF_MEMORY, "opening a stream", "the host is out of memory");
+  **out = {device, nullptr, nullptr};
   const sf_status status = SF_ON_DEVICE(
-      &stream, SF_RUNTIME(StreamCreateWithFlags)(&stream.handle, SF_RUNTIME(StreamNonBlocking)));
-  if (status == SF_OK) *out = new sf_stream(stream);
+      *out, SF_RUNTIME(StreamCreateWithFlags)(&(*out)->handle, SF_RUNTIME(StreamNonBlocking)));
+  if (status != SF_OK) free(*out);
   return status;
 }
 
 void close(sf_stream* stream) {
   SF_ON_DEVICE(stream, SF_RUNTIME(StreamDestroy)(stream->handle));
-  delete stream;
+  free(stream);
 }
 
 sf_status synchronize(sf_stream* stream) {

@@ -4,14 +4,14 @@
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <utility>
 
 #include "dispatch.hpp"
 
 struct sf_stream {
-  // The first asynchronous error, until a wait reports it. The queue's handler shares it.
+  // The first asynchronous error, which the queue's handler records. Every later wait reports it,
+  // since it may belong to any thread's call.
   struct Pending {
-    std::mutex lock;
+    std::mutex waiting, lock;
     std::exception_ptr error;
   };
   std::shared_ptr<Pending> pending;
@@ -88,10 +88,11 @@ void close(sf_stream* stream) { delete stream; }
 
 sf_status synchronize(sf_stream* stream) {
   return attempt([&] {
+    // Otherwise one wait could end while another was still handing the error to the handler.
+    const std::lock_guard<std::mutex> alone(stream->pending->waiting);
     stream->queue.wait_and_throw();
     const std::lock_guard<std::mutex> held(stream->pending->lock);
-    if (stream->pending->error)
-      std::rethrow_exception(std::exchange(stream->pending->error, nullptr));
+    if (stream->pending->error) std::rethrow_exception(stream->pending->error);
   });
 }
 

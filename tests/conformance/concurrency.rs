@@ -51,6 +51,16 @@ fn a_blocked_pool_does_not_stall_a_call() {
     });
 }
 
+#[test]
+fn a_caller_may_hold_a_lock_that_other_jobs_want() {
+    let shared = std::sync::Mutex::new(vec![0u32; 4 << 20]);
+    pool(16).install(|| {
+        (0..400).into_par_iter().for_each(|_| {
+            assert_eq!(Queue::cpu().sum(&*shared.lock().unwrap()), Ok(0));
+        });
+    });
+}
+
 /// The others must leave their chunks, and come back to them.
 #[test]
 fn a_sleeping_thread_changes_no_result() {

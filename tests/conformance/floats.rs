@@ -30,7 +30,7 @@ fn check_lengths<T: Value + Number + Float>(convert: fn(f64) -> T) {
     let large = [(9 << 20) + 1000, (70 << 20) + 24].map(|bytes| bytes / size_of::<T>());
     for len in boundary_lengths::<T>(4 << 20).into_iter().chain(large) {
         let input: Vec<T> = (0..len).map(|at| convert(rough(at))).collect();
-        check_bits(native_queues(), &input, convert(0.3), (len % 3, len % 4));
+        check_bits(native_queues(), &input, convert(0.3), (len % 3, len % 2 * 3));
     }
 }
 

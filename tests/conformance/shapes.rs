@@ -48,12 +48,13 @@ sizes! {
     doubles: f64, |a, b| a + b, |a, b| a - b;
 }
 
-/// Enough tiles for the largest blocks, and for three levels of the look-back tree.
+/// Enough tiles for the largest blocks, three levels of the look-back tree, and streaming stores.
 #[test]
 fn many_tiles() {
     let input = data::<u32>((72 << 20) / 4 + 3);
     for q in queues() {
-        check_associative(q, &input, 5, Sum, u32::wrapping_add, (0, 1));
+        check_associative(q, &input, 5, Sum, u32::wrapping_add, (1, 0));
         check_differences(q, &input, Sub, u32::wrapping_sub, (3, 0));
+        check_differences(q, &input, Sub, u32::wrapping_sub, (0, 2));
     }
 }

@@ -46,7 +46,7 @@ pub(super) fn examine(compiler: &Path, runner: &Runner<'_>) -> Result<Toolchain,
     let mut compile_flags = os_strings(["-std=c++17", "-O2", "-fPIC", "-fvisibility=hidden"]);
     if version.starts_with("icpx") {
         // Its default reassociates floats.
-        compile_flags.push("-fp-model=precise".into());
+        compile_flags.extend(os_strings(["-fp-model=precise", "-Wno-overriding-option"]));
     }
     compile_flags.push("-ffp-contract=off".into());
 
