@@ -18,6 +18,12 @@ SF_DEVICE To copy_bits(const From& from) {
   return to;
 }
 
+// `?:` on variables chooses between their addresses, which can force them out of registers.
+template <class T>
+SF_DEVICE T choose(bool condition, T yes, T no) {
+  return condition ? yes : no;
+}
+
 template <class T>
 SF_DEVICE T smaller(T a, T b) {
   return b < a ? b : a;
@@ -73,7 +79,8 @@ struct Pack {
 template <class T>
 SF_DEVICE Pack<T> choose(bool condition, Pack<T> yes, Pack<T> no) {
   SF_UNROLL
-  for (int i = 0; i < 4; ++i) no.bits.word[i] = condition ? yes.bits.word[i] : no.bits.word[i];
+  for (int i = 0; i < 4; ++i)
+    no.bits.word[i] = choose(condition, yes.bits.word[i], no.bits.word[i]);
   return no;
 }
 
@@ -87,10 +94,10 @@ SF_DEVICE Pack<T> window(Pack<T> low, Pack<T> high, u32 offset) {
     word[i + 4] = high.bits.word[i];
   }
   SF_UNROLL
-  for (int i = 0; i < 6; ++i) word[i] = offset & 8 ? word[i + 2] : word[i];
+  for (int i = 0; i < 6; ++i) word[i] = choose(offset & 8, word[i + 2], word[i]);
   if constexpr (sizeof(T) < 8) {
     SF_UNROLL
-    for (int i = 0; i < 5; ++i) word[i] = offset & 4 ? word[i + 1] : word[i];
+    for (int i = 0; i < 5; ++i) word[i] = choose(offset & 4, word[i + 1], word[i]);
   }
   const u32 shift = sizeof(T) < 4 ? offset % 4 * 8 : 0;
   SF_UNROLL
