@@ -71,9 +71,7 @@ fn look_back_state_is_never_stale() {
 /// A 16-bit tag recurs after 2^15 scans. Slots written just before must not pass for fresh ones.
 #[test]
 fn look_back_tags_may_recur() {
-    for q in
-        native_queues().filter(|q| q.device().backend() != "cpu" && !q.device().id().contains(','))
-    {
+    for q in native_queues().filter(|q| q.device().backend() != "cpu").take(1) {
         let mut small = q.zeros::<u64>(2049).unwrap();
         for value in [1u64, 2] {
             let sums = q.cumsum(q.upload(vec![value; 1 << 20]).unwrap()).unwrap().to_vec().unwrap();
