@@ -95,8 +95,9 @@ impl Bench {
             // SAFETY: the peers' arrays hold the `values` just uploaded, which cover every case.
             let floor =
                 timed(&mut || unsafe { floor_run(task, len * size_of::<T>()) }, &|| peer_wait());
-            // SAFETY: as above.
             let time_peer = |run: Peer| {
+                // SAFETY: as above.
+
                 timed(&mut || unsafe { run(task, T::TYPE, offset, len) }, &|| peer_wait())
             };
             let peers = PEERS.iter().map(|(name, run)| (*name, time_peer(*run))).collect();
