@@ -8,7 +8,7 @@
 //   Thread<Width>          position, shuffle, vote and barrier; a warp has `Width` lanes
 //   load_relaxed, store_relaxed, store_to_host, fetch_increment, fence    memory ordering
 //   load_vector, store_vector, forget                                     bulk data
-//   start_copy, finish_copies, highest_bit
+//   start_copy, finish_copies, set_shared_bits, highest_bit, count_bits
 #ifndef SCANFOLD_TARGET_HPP
 #define SCANFOLD_TARGET_HPP
 
@@ -34,13 +34,20 @@ using u8 = unsigned char;
 using u16 = unsigned short;
 using u32 = unsigned int;
 using u64 = unsigned long long;
+using i8 = signed char;
+using i16 = short;
+using i32 = int;
+using i64 = long long;
 using f32 = float;
 using f64 = double;
 
-// The 16 bytes that a lane moves at once.
-struct alignas(16) Vector {
-  u32 word[4];
+template <int N>
+struct alignas(N % 4 == 0 ? 16 : 4) Words {
+  u32 word[N];
 };
+
+// The 16 bytes that a lane moves at once.
+using Vector = Words<4>;
 
 #if SF_LANGUAGE_CUDA || SF_LANGUAGE_HIP
 
@@ -86,7 +93,9 @@ struct Thread {
 };
 
 SF_DEVICE u32 fetch_increment(u32* counter) { return atomicAdd(counter, 1u); }
+SF_DEVICE void set_shared_bits(u32* word, u32 bits) { atomicOr(word, bits); }
 SF_DEVICE void fence() { __threadfence(); }
+SF_DEVICE u32 count_bits(u32 word) { return __popc(word); }
 SF_DEVICE u32 highest_bit(u32 word) { return 31 - __clz(word); }
 
 #endif
@@ -173,6 +182,12 @@ SF_DEVICE void store_relaxed(u32* to, u32 value) { Atomic(*to).store(value); }
 // System scope is optional too, so the host waits for the kernel's end instead of polling.
 SF_DEVICE void store_to_host(Word* to, Word value) { *to = value; }
 SF_DEVICE u32 fetch_increment(u32* counter) { return Atomic(*counter).fetch_add(1u); }
+SF_DEVICE void set_shared_bits(u32* word, u32 bits) {
+  sycl::atomic_ref<u32, sycl::memory_order::relaxed, sycl::memory_scope::work_group,
+                   sycl::access::address_space::local_space>(*word)
+      .fetch_or(bits);
+}
+SF_DEVICE u32 count_bits(u32 word) { return sycl::popcount(word); }
 SF_DEVICE u32 highest_bit(u32 word) { return 31 - sycl::clz(word); }
 SF_DEVICE void fence() {
   sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::device);

@@ -1,7 +1,8 @@
 //! Arrays that live on a device.
 
 use crate::gpu::Memory;
-use crate::{Device, Element, Error, Input, Output, Queue, Result, Slice, SliceMut};
+use crate::{Device, Element, Error, Queue, Result, Slice, SliceMut};
+use bytemuck::allocation::{TransparentWrapperAlloc, try_zeroed_vec};
 use std::fmt;
 use std::ops::RangeBounds;
 use std::sync::Arc;
@@ -78,7 +79,15 @@ impl<T: Element> Storage<T> {
     }
 }
 
-fn host_is_full(bytes: usize) -> Error {
+#[repr(transparent)]
+struct Zeroed<T>(T);
+
+// SAFETY: zero is a value of every scalar, and so of every element.
+unsafe impl<T: Element> bytemuck::Zeroable for Zeroed<T> {}
+// SAFETY: it is transparent, and adds no rule.
+unsafe impl<T> bytemuck::TransparentWrapper<T> for Zeroed<T> {}
+
+pub fn host_is_full(bytes: usize) -> Error {
     Error::OutOfMemory { device: "the host".to_owned(), bytes }
 }
 
@@ -158,17 +167,6 @@ impl<T: Element> fmt::Debug for Buffer<T> {
 }
 
 impl Queue {
-    /// Copies `input` into a new buffer.
-    ///
-    /// # Errors
-    /// The device is out of memory, or `input` is a buffer on another device.
-    pub fn upload<T: Element>(&self, input: impl Input<Item = T>) -> Result<Buffer<T>> {
-        let input = input.view();
-        self.check_device(input.device)?;
-        // SAFETY: a copy that succeeds writes every element.
-        unsafe { Buffer::filled(self, input.len(), |mut output| output.copy_from(input)) }
-    }
-
     /// A new buffer of zeros, or of `false`.
     ///
     /// # Errors
@@ -176,8 +174,8 @@ impl Queue {
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         let bytes = len.saturating_mul(size_of::<T>());
         let Some(gpu) = &self.device().gpu else {
-            let values =
-                bytemuck::allocation::try_zeroed_vec(len).map_err(|()| host_is_full(bytes))?;
+            let values = try_zeroed_vec::<Zeroed<T>>(len).map_err(|()| host_is_full(bytes))?;
+            let values = Zeroed::peel_vec(values);
             return Ok(Buffer {
                 storage: Storage::Host(values),
                 device: Arc::clone(self.shared_device()),
@@ -189,27 +187,5 @@ impl Queue {
                 gpu.context.stream().zero(output.address().cast(), bytes)
             })
         }
-    }
-
-    /// Copies between buffers and host slices, in any direction.
-    ///
-    /// ```
-    /// let q = scanfold::Queue::auto()?;
-    /// let mut x = q.zeros::<u8>(3)?;
-    /// q.copy(&[7, 8], x.slice_mut(1..)?)?;
-    /// assert_eq!(x.to_vec()?, [0, 7, 8]);
-    /// # Ok::<(), scanfold::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// The lengths differ, or a buffer is on another device.
-    pub fn copy<T: Element>(
-        &self,
-        input: impl Input<Item = T>,
-        mut output: impl Output<Item = T>,
-    ) -> Result<()> {
-        let (input, mut output) = (input.view(), output.view_mut());
-        self.check_operands(Some(input), &output)?;
-        output.copy_from(input)
     }
 }

@@ -55,12 +55,8 @@ pub struct Builtin {
 }
 
 impl Builtin {
-    pub fn element_bytes(self) -> usize {
-        match self.scalar {
-            SF_U8 => 1,
-            SF_U16 => 2,
-            SF_U32 | SF_F32 => 4,
-            _ => 8,
-        }
+    /// An `op!` that spells a subtraction can be given to a scan, which has no kernel for it.
+    pub fn is_associative(&self) -> bool {
+        self.operation != SF_SUBTRACT
     }
 }

@@ -3,9 +3,11 @@
 use crate::call::{Builtin, Side};
 use crate::cpu::{self, Level, Pass};
 use crate::device::Gpu;
-use crate::gpu::Job;
+use crate::cpu::staged::Flow;
+use crate::gpu::bindings::{SF_DIFFERENCE, SF_RIGHT};
+use crate::gpu::{Job, Program};
 use crate::ops::{Operator, Sub};
-use crate::placement::Rewrite;
+use crate::rewrite::{Rewrite, Sides};
 use crate::{Element, Input, InputOrInPlace, Number, Output, Queue, Result};
 
 impl Queue {
@@ -32,8 +34,8 @@ impl Queue {
         op: impl Operator<T>,
     ) -> Result<()> {
         self.rewrite(
-            input.view_unless_in_place(),
-            output.view_mut(),
+            input.into_source(),
+            output.as_sink(),
             &self.difference(Side::Left, op),
         )
     }
@@ -51,8 +53,8 @@ impl Queue {
         op: impl Operator<T>,
     ) -> Result<()> {
         self.rewrite(
-            input.view_unless_in_place(),
-            output.view_mut(),
+            input.into_source(),
+            output.as_sink(),
             &self.difference(Side::Right, op),
         )
     }
@@ -65,7 +67,8 @@ impl Queue {
     #[inline]
     #[doc(alias = "diff")]
     pub fn differences<I: Input<Item: Number>>(&self, input: I) -> Result<I::Owned> {
-        self.rewritten(input, &self.difference(Side::Left, Sub))
+        // SAFETY: a difference writes every element, and reads only the input.
+ unsafe { self.allocate_like(input, |input, output| self.adjacent_difference(input, output, Sub)) }
     }
 
     #[inline(always)]
@@ -90,13 +93,26 @@ impl<T: Element, O: Operator<T>> Rewrite<T> for Difference<O> {
         cpu::difference::difference(self.level, pass, self.side, &self.op);
     }
 
-    unsafe fn on_gpu(&self, gpu: &Gpu, job: &Job) -> Result<()> {
+    fn on_cpu_staged(&self, flow: Flow<'_, T>) {
+        cpu::difference::difference_staged(self.level, flow, self.side, &self.op);
+    }
+
+    fn describe(&self, program: &mut Program, Sides { input, output, are_plain }: Sides) -> String {
+        if let Some(builtin) = self.op.builtin().filter(|_| are_plain) {
+            let (op, _) = program.builtin(builtin, input, true);
+            return program.name(|_| format!("Difference, {op}"));
+        }
+        let op = program.custom(&self.op);
+        program.name(|_| format!("TileDifference, {op}, {input}, {output}"))
+    }
+
+    unsafe fn on_gpu(&self, gpu: &Gpu, mut job: Job, plain: Option<Builtin>, in_place: bool) -> Result<()> {
+        job.args.flags |= if self.side == Side::Right { SF_RIGHT } else { 0 };
         // SAFETY: passed on to the caller.
         unsafe {
-            if gpu.vendor.takes_difference(job.builtin) {
-                gpu.context.vendor_difference(job, self.side)
-            } else {
-                gpu.context.difference(job, self.side)
+            match plain.filter(|builtin| gpu.vendor.takes_difference(*builtin)) {
+                Some(builtin) => gpu.context.run_vendor(SF_DIFFERENCE, builtin, job.args),
+                None => gpu.context.tiles(job, in_place),
             }
         }
     }

@@ -18,6 +18,31 @@ pub enum Error {
         output: usize,
     },
 
+    /// The inputs that a call reads side by side differ in length.
+    #[error("one input has {first} elements, but another has {other}")]
+    InputsDiffer {
+        /// The first input's length.
+        first: usize,
+        /// The length that differs from it.
+        other: usize,
+    },
+
+    /// A function of [`InPlace`](crate::InPlace) takes another type than the output holds.
+    #[error("InPlace is read as {read}, but the output holds {output}")]
+    InPlaceType {
+        /// The function's parameter.
+        read: &'static str,
+        /// The output's element.
+        output: &'static str,
+    },
+
+    /// [`gather`](crate::gather) has indices, and an empty array.
+    #[error("{indices} indices point into an empty array")]
+    NothingToGather {
+        /// How many there are.
+        indices: usize,
+    },
+
     /// A sub-slice is reversed, or ends after its buffer.
     #[error("the range {range:?} is not within {len} elements")]
     OutOfBounds {

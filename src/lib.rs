@@ -24,31 +24,80 @@ mod cpu;
 #[path = "../backends/gpu/mod.rs"]
 mod gpu;
 
+// So that the crate's own uses of `op!` expand as anyone's do.
+extern crate self as scanfold;
+
 mod buffer;
 mod call;
+mod copy;
 mod device;
 mod device_name;
 mod difference;
 mod element;
 mod error;
+mod expression;
+pub mod lazy;
 mod operand;
 pub mod ops;
 mod placement;
 mod queue;
 mod reduce;
 mod report;
+mod rewrite;
 mod scan;
 mod slice;
+mod source;
 pub mod target;
+mod untyped;
+#[cfg(feature = "half")]
+mod widening;
 
 pub use buffer::Buffer;
 pub use device::Device;
-pub use element::{Bitwise, Element, Number};
+pub use element::{Bitwise, Element, Float, Integer, Number, Scalar};
 pub use error::{Error, Result};
+#[doc(no_inline)]
+pub use lazy::{Index, cast, constant, counting, gather, map, reversed, zip};
 pub use operand::{InPlace, Input, InputOrInPlace, Output};
 pub use queue::Queue;
 pub use report::{DeviceStatus, Report, report};
 pub use slice::{Slice, SliceMut};
+
+/// Makes a struct an [`Element`](trait@Element). It must be `Copy`, not packed, and made of elements.
+///
+/// ```
+/// use scanfold::{Element, Queue, op};
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, Element)]
+/// struct Span {
+///     low: i16,
+///     high: i16,
+/// }
+///
+/// let hull = op!(|a: Span, b: Span| Span { low: a.low.min(b.low), high: a.high.max(b.high) });
+/// let spans = [Span { low: 2, high: 5 }, Span { low: -1, high: 3 }];
+/// assert_eq!(Queue::auto()?.scanned(&spans, hull)?[1], Span { low: -1, high: 5 });
+/// # Ok::<(), scanfold::Error>(())
+/// ```
+///
+/// ```compile_fail,E0277
+/// #[derive(Clone, Copy, scanfold::Element)]
+/// struct Name(&'static str);
+/// ```
+///
+/// ```compile_fail,E0793
+/// #[derive(Clone, Copy, scanfold::Element)]
+/// #[repr(packed)]
+/// struct Tight(u8, u32);
+/// ```
+pub use scanfold_macros::Element;
+#[doc = include_str!("../docs/operators.md")]
+pub use scanfold_macros::op;
+
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::expression::{Callee, Captured, Composite, InOperator, Kind, Layout, Op, Symbol, Unnamed};
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,53 +1,99 @@
 //! What calls accept as input and output.
 
 use crate::buffer::Storage;
+use crate::gpu::Program;
+use crate::placement::Operands;
+use crate::source::{Cursor, Sink, Source, array_source};
 use crate::{Buffer, Element, Queue, Result, Slice, SliceMut};
+use std::marker::PhantomData;
 
-/// Elements to read: a slice, array or `Vec` on the host, or a [`Buffer`] or part of one.
-pub trait Input {
+/// Elements to read: a slice, array or `Vec` on the host, a [`Buffer`] or part of one, or a
+/// [lazy](crate::lazy) input.
+pub trait Input: Source<Value = <Self as Input>::Item> {
     /// The element type.
     type Item: Element;
     /// What the allocating calls return for it: a `Vec` for host data, a [`Buffer`] for a buffer.
+    /// A lazy input follows the first input that it is made of.
     type Owned: Owner<Self::Item>;
-
-    #[doc(hidden)]
-    fn view(&self) -> Slice<'_, Self::Item>;
 }
 
-/// Elements to write: a mutable borrow of anything that is an [`Input`], or a [`SliceMut`].
+/// Elements to write: a mutable borrow of a slice, array, `Vec` or [`Buffer`], a [`SliceMut`], or
+/// one of these [`reversed`](crate::reversed).
 pub trait Output {
     /// The element type.
     type Item: Element;
 
     #[doc(hidden)]
-    fn view_mut(&mut self) -> SliceMut<'_, Self::Item>;
+    fn as_sink(&mut self) -> impl Sink<Value = Self::Item>;
 }
 
-/// In place of an input: the output is read, then overwritten.
+/// In place of an input: the output is read, then overwritten. [`map`](crate::map) and
+/// [`zip`](crate::zip) take it too.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct InPlace;
 
-/// An [`Input`] of `T`, or [`InPlace`].
+/// An [`Input`] of `T`, [`InPlace`], or a lazy input made from it.
 pub trait InputOrInPlace<T> {
     #[doc(hidden)]
-    fn view_unless_in_place(&self) -> Option<Slice<'_, T>>;
+    type Source: Source<Value = T>;
+
+    #[doc(hidden)]
+    fn into_source(self) -> Self::Source;
 }
 
-impl<I: Input> InputOrInPlace<I::Item> for I {
+impl<S: Source> InputOrInPlace<S::Value> for S {
+    type Source = S;
+
     #[inline(always)]
-    fn view_unless_in_place(&self) -> Option<Slice<'_, I::Item>> {
-        Some(self.view())
+    fn into_source(self) -> S {
+        self
     }
 }
 
-impl<T> InputOrInPlace<T> for InPlace {
+impl<T: Element> InputOrInPlace<T> for InPlace {
+    type Source = Overwritten<T>;
+
     #[inline(always)]
-    fn view_unless_in_place(&self) -> Option<Slice<'_, T>> {
-        None
+    fn into_source(self) -> Overwritten<T> {
+        Overwritten(PhantomData)
+    }
+}
+
+/// [`InPlace`], once its type is known.
+#[derive(Clone, Copy, Debug)]
+pub struct Overwritten<T>(PhantomData<T>);
+
+impl<T: Element> Source for Overwritten<T> {
+    type Value = T;
+    const ARRAYS: usize = 1;
+    const IS_PLAIN: bool = true;
+
+    #[inline(always)]
+    fn as_plain<'a>(&'a self, output: Option<Slice<'a, T>>) -> Option<Slice<'a, T>> {
+        output
+    }
+
+    #[inline]
+    fn list_inputs<'a>(&'a self, operands: &mut Operands<'a>) -> Result<()> {
+        operands.add_output_as_input::<T>()
+    }
+
+    #[inline(always)]
+    unsafe fn element_at(&self, arrays: &[*const u8], cursor: Cursor) -> T {
+        // SAFETY: passed on to the caller. Listing checked that the output holds this type.
+        unsafe { arrays[0].cast::<T>().add(cursor.in_output).read() }
+    }
+
+    fn describe_input(&self, program: &mut Program) -> String {
+        let array = program.array::<T>();
+        if program.output_is_reversed { program.name(|_| format!("Reversed<{array}>")) } else { array }
     }
 }
 
 pub trait Owner<T>: Sized {
+    /// The same container, for other elements.
+    type Of<U: Element>: Owner<U>;
+
     /// # Safety
     /// As for `Storage::filled`.
     unsafe fn filled(
@@ -58,6 +104,8 @@ pub trait Owner<T>: Sized {
 }
 
 impl<T: Element> Owner<T> for Vec<T> {
+    type Of<U: Element> = Vec<U>;
+
     #[inline]
     unsafe fn filled(
         _: &Queue,
@@ -70,6 +118,8 @@ impl<T: Element> Owner<T> for Vec<T> {
 }
 
 impl<T: Element> Owner<T> for Buffer<T> {
+    type Of<U: Element> = Buffer<U>;
+
     unsafe fn filled(
         queue: &Queue,
         len: usize,
@@ -82,25 +132,19 @@ impl<T: Element> Owner<T> for Buffer<T> {
 
 macro_rules! host {
     ($($container:ty $(, const $n:ident)?);*) => {$(
+        array_source!([T: Element $(, const $n: usize)?] $container, |this| Slice::from(&this[..]));
+
         impl<T: Element $(, const $n: usize)?> Input for $container {
             type Item = T;
             type Owned = Vec<T>;
-
-            #[inline(always)]
-            fn view(&self) -> Slice<'_, T> {
-                // SAFETY: this is the borrowed slice's own range.
-                unsafe { Slice::new(self.as_ptr(), self.len(), None) }
-            }
         }
 
         impl<T: Element $(, const $n: usize)?> Output for &mut $container {
             type Item = T;
 
             #[inline(always)]
-            fn view_mut(&mut self) -> SliceMut<'_, T> {
-                let len = self.len();
-                // SAFETY: this is the exclusively borrowed slice's own range.
-                unsafe { SliceMut::new(self.as_mut_ptr(), len, None) }
+            fn as_sink(&mut self) -> impl Sink<Value = T> {
+                SliceMut::from(&mut self[..])
             }
         }
     )*};
@@ -109,15 +153,11 @@ host!([T]; [T; N], const N; Vec<T>; Box<[T]>);
 
 macro_rules! device {
     ($($container:ty => |$this:ident| $view:expr;)*) => {$(
+        array_source!([T: Element] $container, |$this| $view);
+
         impl<T: Element> Input for $container {
             type Item = T;
             type Owned = Buffer<T>;
-
-            #[inline(always)]
-            fn view(&self) -> Slice<'_, T> {
-                let $this = self;
-                $view
-            }
         }
     )*};
 }
@@ -129,14 +169,35 @@ device! {
 
 macro_rules! references {
     ($($reference:ty),*) => {$(
+        impl<I: Source + ?Sized> Source for $reference {
+            type Value = I::Value;
+            const ARRAYS: usize = I::ARRAYS;
+            const IS_PLAIN: bool = I::IS_PLAIN;
+
+            #[inline(always)]
+            fn as_plain<'a>(&'a self, output: Option<Slice<'a, I::Value>>) -> Option<Slice<'a, I::Value>> {
+                I::as_plain(self, output)
+            }
+
+            #[inline]
+            fn list_inputs<'a>(&'a self, operands: &mut Operands<'a>) -> Result<()> {
+                I::list_inputs(self, operands)
+            }
+
+            #[inline(always)]
+            unsafe fn element_at(&self, arrays: &[*const u8], cursor: Cursor) -> I::Value {
+                // SAFETY: passed on to the caller.
+                unsafe { I::element_at(self, arrays, cursor) }
+            }
+
+            fn describe_input(&self, program: &mut Program) -> String {
+                I::describe_input(self, program)
+            }
+        }
+
         impl<I: Input + ?Sized> Input for $reference {
             type Item = I::Item;
             type Owned = I::Owned;
-
-            #[inline(always)]
-            fn view(&self) -> Slice<'_, I::Item> {
-                I::view(self)
-            }
         }
     )*};
 }
@@ -148,7 +209,7 @@ macro_rules! device_outputs {
             type Item = T;
 
             #[inline(always)]
-            fn view_mut(&mut self) -> SliceMut<'_, T> {
+            fn as_sink(&mut self) -> impl Sink<Value = T> {
                 $view(self)
             }
         }

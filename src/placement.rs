@@ -1,21 +1,215 @@
 //! Validates a call's operands, decides where it runs, and moves whatever is elsewhere.
 
-use crate::buffer::Storage;
-use crate::call::Builtin;
-use crate::cpu::Pass;
+use crate::buffer::host_is_full;
+use crate::cpu::staged::{self, Feed};
 use crate::device::Gpu;
-use crate::gpu::Job;
+use crate::gpu::bindings::SF_ARRAYS;
+use crate::gpu::{Job, Memory, Program};
 use crate::report::record_fallback;
-use crate::{Device, Element, Error, Input, Queue, Result, Slice, SliceMut};
+use crate::source::{Cursor, Source};
+use crate::untyped::Untyped;
+use crate::{Device, Element, Error, Queue, Result};
+use arrayvec::ArrayVec;
+use std::mem::MaybeUninit;
+use std::ops::Range;
 
-/// An algorithm that writes one element for each that it reads.
-pub trait Rewrite<T> {
-    fn builtin(&self) -> Option<Builtin>;
-    /// Must write every element, and read none of the output first unless it is the input.
-    fn on_cpu(&self, pass: Pass<'_, T>);
-    /// # Safety
-    /// The job's input and output must be equal or disjoint ranges of the GPU's memory.
-    unsafe fn on_gpu(&self, gpu: &Gpu, job: &Job) -> Result<()>;
+const INPUTS: usize = SF_ARRAYS as usize;
+const OUTPUTS: usize = 2;
+
+/// The arrays of one call. Outputs are listed first, so that `InPlace` can name one.
+pub struct Operands<'a> {
+    queue: &'a Queue,
+    inputs: ArrayVec<Untyped<'a>, INPUTS>,
+    outputs: ArrayVec<Untyped<'a>, OUTPUTS>,
+    len: Option<usize>,
+    /// Whether the output's values are needed where the call runs.
+    pub reads_output: bool,
+    /// Whether the call has one array on each side, and may as well run in place.
+    pub may_share: bool,
+}
+
+/// The operands, where the call runs.
+#[derive(Clone, Copy)]
+pub struct Addresses {
+    pub inputs: [*const u8; INPUTS],
+    pub outputs: [*mut u8; OUTPUTS],
+}
+
+// SAFETY: these are only numbers. Whoever dereferences one answers for it.
+unsafe impl Sync for Addresses {}
+
+impl<'a> Operands<'a> {
+    #[inline]
+    pub fn new(queue: &'a Queue) -> Self {
+        let (inputs, outputs) = Default::default();
+        Self { queue, inputs, outputs, len: None, reads_output: false, may_share: false }
+    }
+
+    #[inline]
+    pub fn add_source<S: Source>(&mut self, source: &'a S) -> Result<()> {
+        const { assert!(S::ARRAYS <= INPUTS, "a call reads at most eight arrays") };
+        source.list_inputs(self)
+    }
+
+    #[inline]
+    pub fn add_input(&mut self, array: Untyped<'a>) -> Result<()> {
+        self.expect_len(array.len)?;
+        self.add_table(array)
+    }
+
+    /// An input with a length of its own.
+    #[inline]
+    pub fn add_table(&mut self, array: Untyped<'a>) -> Result<()> {
+        self.inputs.push(array);
+        self.queue.check_device(array.device)
+    }
+
+    #[inline]
+    pub fn add_output(&mut self, array: Untyped<'a>) -> Result<()> {
+        self.outputs.push(array);
+        self.queue.check_device(array.device)
+    }
+
+    pub fn add_output_as_input<T: Element>(&mut self) -> Result<()> {
+        let output = self.outputs[0];
+        if (output.element.id)() != std::any::TypeId::of::<T>() {
+            return Err(Error::InPlaceType { read: std::any::type_name::<T>(), output: (output.element.name)() });
+        }
+        self.reads_output = true;
+        self.add_input(output)
+    }
+
+    #[inline]
+    pub fn expect_len(&mut self, len: usize) -> Result<()> {
+        match *self.len.get_or_insert(len) {
+            first if first == len => Ok(()),
+            first => Err(Error::InputsDiffer { first, other: len }),
+        }
+    }
+
+    /// The input's length.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len.unwrap_or(0)
+    }
+
+    /// Fails unless each output has this length.
+    #[inline]
+    pub fn expect_outputs(&self, len: usize) -> Result<()> {
+        let wrong = self.outputs.iter().find(|output| output.len != len);
+        wrong.map_or(Ok(()), |output| Err(Error::LengthMismatch { input: len, output: output.len }))
+    }
+
+    /// Runs the call on the GPU with the kernel that `describe` names, or else on the CPU. With no
+    /// elements to read or write, it only finds the kernel.
+    ///
+    /// The name must depend on types alone, since the type of `describe` is its key.
+    #[inline]
+    pub fn run<R, D: Fn(&mut Program) -> String>(
+        &self,
+        describe: D,
+        on_cpu: impl FnOnce(&Addresses) -> Result<R>,
+        on_gpu: impl FnOnce(&Gpu, Job) -> Result<R>,
+    ) -> Result<Option<R>> {
+        #[cfg(all(test, any(scanfold_cuda, scanfold_hip)))]
+        crate::gpu::compile_tests::compile_if_wanted(&describe);
+        let is_near_gpu = self.queue.sends_slices || self.arrays().any(|array| array.gpu().is_some());
+        let job = if is_near_gpu { self.queue.job_for(typeid::of::<D>(), &describe)? } else { None };
+        if self.len() == 0 && self.outputs.iter().all(|output| output.len == 0) {
+            return Ok(None);
+        }
+        if !is_near_gpu {
+            return on_cpu(&self.addresses()).map(Some);
+        }
+        let staging = self.stage(job.as_ref().map(|_| self.queue.device()))?;
+        let addresses = staging.placed.addresses();
+        let result = match job {
+            None => on_cpu(&addresses),
+            Some((gpu, mut job)) => {
+                job.args.arrays = addresses.inputs.map(|address| address.cast());
+                [job.args.output, job.args.second_output] = addresses.outputs.map(|address| address.cast());
+                job.args.count = self.len() as u64;
+                job.args.output_count = self.outputs.first().map_or(0, |output| output.len as u64);
+                on_gpu(gpu, job)
+            }
+        }?;
+        for (output, placed) in self.outputs.iter().zip(&staging.placed.outputs) {
+            if output.address != placed.address {
+                // SAFETY: the output is borrowed exclusively, and the call has written its copy.
+                unsafe { output.copy_from(*placed) }?;
+            }
+        }
+        Ok(Some(result))
+    }
+
+    #[inline]
+    fn arrays(&self) -> impl Iterator<Item = &Untyped<'a>> {
+        self.inputs.iter().chain(&self.outputs)
+    }
+
+    #[inline]
+    fn addresses(&self) -> Addresses {
+        let address = |array: Option<&Untyped<'_>>| array.map_or(std::ptr::null_mut(), |array| array.address);
+        Addresses {
+            inputs: std::array::from_fn(|slot| address(self.inputs.get(slot)).cast_const()),
+            outputs: std::array::from_fn(|slot| address(self.outputs.get(slot))),
+        }
+    }
+
+    /// Makes a copy on `device`, or on the host, of each array that is not there.
+    fn stage(&self, device: Option<&'a Device>) -> Result<Staging<'a>> {
+        let mut staging = Staging { placed: Self::new(self.queue), copies: Vec::new() };
+        let is_misplaced = |array: &Untyped<'_>| array.gpu().is_some() != device.is_some();
+        for input in &self.inputs {
+            let placed = if is_misplaced(input) { staging.copy_of(*input, device, true)? } else { *input };
+            staging.placed.inputs.push(placed);
+        }
+        for output in &self.outputs {
+            let placed = match self.inputs.first() {
+                _ if !is_misplaced(output) => *output,
+                Some(input) if self.may_share && is_misplaced(input) => staging.placed.inputs[0],
+                _ => staging.copy_of(*output, device, self.reads_output)?,
+            };
+            staging.placed.outputs.push(placed);
+        }
+        Ok(staging)
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(128))]
+struct Aligned(#[allow(dead_code)] MaybeUninit<[u8; 128]>);
+
+struct Staging<'a> {
+    placed: Operands<'a>,
+    /// The original, its copy, and the copy's memory on one side or the other.
+    copies: Vec<(Untyped<'a>, Untyped<'a>, Vec<Aligned>, Option<Memory>)>,
+}
+
+impl<'a> Staging<'a> {
+    /// An array that a call names twice is copied once.
+    fn copy_of(&mut self, array: Untyped<'a>, device: Option<&'a Device>, is_read: bool) -> Result<Untyped<'a>> {
+        let is_same = |other: &Untyped<'_>| {
+            (other.address, other.len, (other.element.id)()) == (array.address, array.len, (array.element.id)())
+        };
+        if let Some((_, copy, ..)) = self.copies.iter().find(|known| is_same(&known.0)) {
+            return Ok(*copy);
+        }
+        let (bytes, mut host) = (array.bytes(), Vec::<Aligned>::new());
+        let gpu = device.and_then(|device| device.gpu.as_ref());
+        let memory = gpu.map(|gpu| gpu.context.allocate(bytes)).transpose()?;
+        if memory.is_none() {
+            host.try_reserve_exact(bytes.div_ceil(size_of::<Aligned>())).map_err(|_| host_is_full(bytes))?;
+        }
+        let address = memory.as_ref().map_or(host.as_mut_ptr().cast(), |memory| memory.address().cast());
+        let copy = Untyped { address, device, ..array };
+        if is_read {
+            // SAFETY: the memory is new, aligned for any element, and as large as the array.
+            unsafe { copy.copy_from(array) }?;
+        }
+        self.copies.push((array, copy, host, memory));
+        Ok(copy)
+    }
 }
 
 impl Queue {
@@ -30,28 +224,12 @@ impl Queue {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn check_operands<T: Element>(
-        &self,
-        input: Option<Slice<'_, T>>,
-        output: &SliceMut<'_, T>,
-    ) -> Result<()> {
-        if let Some(input) = input {
-            if input.len() != output.len() {
-                return Err(Error::LengthMismatch { input: input.len(), output: output.len() });
-            }
-            self.check_device(input.device)?;
-        }
-        self.check_device(output.shared.device)
-    }
-
-    /// The queue's GPU if it can take the operator, or `None` if the CPU must.
-    pub(crate) fn gpu_for(&self, builtin: Option<Builtin>) -> Result<Option<(&Gpu, Builtin)>> {
+    /// The queue's GPU and its kernel, or `None` if the CPU must take the call.
+    fn job_for(&self, key: std::any::TypeId, describe: &dyn Fn(&mut Program) -> String) -> Result<Option<(&Gpu, Job)>> {
         let Some(gpu) = &self.device().gpu else { return Ok(None) };
-        let reason = match builtin.map(|builtin| (builtin, gpu.context.lacks(builtin))) {
-            Some((builtin, None)) => return Ok(Some((gpu, builtin))),
-            Some((_, Some(reason))) => reason,
-            None => "a closure cannot run on a GPU",
+        let reason = match gpu.context.job(key, describe)? {
+            Ok(job) => return Ok(Some((gpu, job))),
+            Err(reason) => reason,
         };
         if self.is_strict {
             return Err(Error::Unsupported { device: self.device().id().to_owned(), reason });
@@ -60,102 +238,30 @@ impl Queue {
         Ok(None)
     }
 
-    /// Calls `read` with `input` on the queue's GPU or on the host, copying it there if need be.
-    pub(crate) fn with_placed<T: Element, R>(
-        &self,
-        input: Slice<'_, T>,
-        on_gpu: bool,
-        read: impl FnOnce(Slice<'_, T>) -> Result<R>,
-    ) -> Result<R> {
-        if input.gpu().is_some() == on_gpu {
-            return read(input);
-        }
-        let device = on_gpu.then(|| self.device());
-        // SAFETY: a copy writes every element, and the view names the device it was made on.
-        unsafe {
-            read(
-                Storage::filled(device, input.len(), |mut copy| copy.copy_from(input))?
-                    .view(device),
-            )
-        }
-    }
-
-    /// Runs `algorithm` from `input`, or in place, to `output`.
+    /// Calls `read` with `source` as the CPU's kernels take it.
+    ///
+    /// # Safety
+    /// `arrays` must start with the host addresses of the arrays that it listed, whose length is `len`.
     #[inline(always)]
-    pub(crate) fn rewrite<T: Element>(
+    pub(crate) unsafe fn with_feed<S: Source, R>(
         &self,
-        input: Option<Slice<'_, T>>,
-        mut output: SliceMut<'_, T>,
-        algorithm: &impl Rewrite<T>,
-    ) -> Result<()> {
-        self.check_operands(input, &output)?;
-        let input = input.unwrap_or(output.shared);
-        if self.sends_slices || input.gpu().is_some() || output.shared.gpu().is_some() {
-            return self.rewrite_near_gpu(input, output, algorithm);
-        }
-        if !output.is_empty() {
-            // SAFETY: both are host memory of one length. Borrowing keeps them disjoint, unless the
-            // input is the output itself.
-            algorithm.on_cpu(unsafe { Pass::new(input.address, output.address(), input.len()) });
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn rewrite_near_gpu<T: Element>(
-        &self,
-        input: Slice<'_, T>,
-        mut output: SliceMut<'_, T>,
-        algorithm: &impl Rewrite<T>,
-    ) -> Result<()> {
-        let gpu = self.gpu_for(algorithm.builtin())?;
-        let len = input.len();
-        let run = |input: *const T, output: *mut T| match gpu {
-            // SAFETY: below, both are `len` elements where the call runs, and equal or disjoint.
-            Some((gpu, builtin)) => unsafe {
-                algorithm
-                    .on_gpu(gpu, &Job { builtin, input: input.cast(), output: output.cast(), len })
-            },
-            None => {
-                // SAFETY: as above.
-                algorithm.on_cpu(unsafe { Pass::new(input, output, len) });
-                Ok(())
+        source: &S,
+        (addresses, first_slot): (&Addresses, usize),
+        len: usize,
+        output_is_reversed: impl Fn() -> bool + Sync,
+        read: impl FnOnce(Feed<'_, S::Value>) -> R,
+    ) -> R {
+        let fill = |range: Range<usize>, to: *mut u8| {
+            // A copy, which LLVM can tell that the loop leaves alone.
+            let (addresses, reversed) = (*addresses, &output_is_reversed);
+            // SAFETY: a feed asks only for positions within `len`, and gives room for them.
+            unsafe {
+                staged::fill(self.level, range, to, #[inline(always)] move |at| {
+                    source.element_at(&addresses.inputs[first_slot..], Cursor::new(at, len, reversed()))
+                });
             }
         };
-        let is_placed = |slice: &Slice<'_, T>| slice.gpu().is_some() == gpu.is_some();
-
-        if len == 0 {
-            Ok(())
-        } else if is_placed(&output.shared) {
-            self.with_placed(input, gpu.is_some(), |input| run(input.address, output.address()))
-        } else {
-            let device = gpu.map(|_| self.device());
-            let fill = |mut staged: SliceMut<'_, T>| {
-                if is_placed(&input) {
-                    return run(input.address, staged.address());
-                }
-                staged.copy_from(input)?;
-                run(staged.address(), staged.address())
-            };
-            // SAFETY: the algorithm writes every element, and the view names the same device.
-            unsafe { output.copy_from(Storage::filled(device, len, fill)?.view(device)) }
-        }
-    }
-
-    /// Runs `algorithm` into a new `Vec` or buffer.
-    #[inline]
-    pub(crate) fn rewritten<I: Input>(
-        &self,
-        input: I,
-        algorithm: &impl Rewrite<I::Item>,
-    ) -> Result<I::Owned> {
-        let input = input.view();
-        self.check_device(input.device)?;
-        // SAFETY: the algorithm writes every element, and reads only the input.
-        unsafe {
-            crate::operand::Owner::filled(self, input.len(), |output| {
-                self.rewrite(Some(input), output, algorithm)
-            })
-        }
+        // SAFETY: `fill` writes each element that it is asked for.
+        read(unsafe { Feed::new(len, &fill) })
     }
 }

@@ -1,8 +1,15 @@
 //! Reductions.
 
-use crate::gpu::Job;
-use crate::ops::{Associative, Sum};
-use crate::{Element, Input, Number, Queue, Result, Slice};
+use crate::call::Builtin;
+use crate::cpu::Prefix;
+use crate::cpu::kernels::Kernels;
+use crate::device::Gpu;
+use crate::element::read_bytes;
+use crate::gpu::bindings::{SF_F32, SF_F64};
+use crate::gpu::{Job, Program};
+use crate::ops::{Associative, Product, Sum};
+use crate::placement::{Addresses, Operands};
+use crate::{Element, Input, Number, Queue, Result, zip};
 
 impl Queue {
     /// Combines `init` with every element, and waits for the result. An empty input gives `init`.
@@ -26,7 +33,7 @@ impl Queue {
         init: T,
         op: impl Associative<T>,
     ) -> Result<T> {
-        Ok(self.total(input.view(), &op)?.map_or(init, |total| op.apply(init, total)))
+        Ok(self.total(input, Some(init), op)?.unwrap_or(init))
     }
 
     /// The sum of the elements, or zero if there are none.
@@ -35,53 +42,94 @@ impl Queue {
     /// As for [`reduce`](Self::reduce).
     #[inline]
     pub fn sum<T: Number>(&self, input: impl Input<Item = T>) -> Result<T> {
-        Ok(self.total(input.view(), &Sum)?.unwrap_or_default())
+        Ok(self.total(input, None, Sum)?.unwrap_or_default())
+    }
+
+    /// The sum of the products of two inputs: [`sum`](Self::sum) of [`zip`] with [`Product`].
+    ///
+    /// # Errors
+    /// The lengths differ, or as for [`reduce`](Self::reduce).
+    #[inline]
+    #[doc(alias = "inner_product")]
+    pub fn dot<T: Number>(&self, left: impl Input<Item = T>, right: impl Input<Item = T>) -> Result<T> {
+        self.sum(zip(left, right, Product))
+    }
+
+    /// `None` if there are no elements.
+    #[inline(always)]
+    pub(crate) fn total<T: Element>(
+        &self,
+        input: impl Input<Item = T>,
+        init: Option<T>,
+        op: impl Associative<T>,
+    ) -> Result<Option<T>> {
+        #[cfg(feature = "half")]
+        if const { crate::widening::is_half::<T>() } && op.is_sum() {
+            use crate::widening::{Widen, narrow, widen};
+            let total = self.total_anywhere(&crate::map(input, Widen), &Sum)?;
+            return Ok(total.map(|total| narrow(init.map_or(total, |init| widen(init) + total))));
+        }
+        let total = match input.as_plain(None).filter(|_| !self.sends_slices) {
+            Some(array) if array.gpu().is_none() => {
+                self.check_device(array.device)?;
+                array.on_host().filter(|values| !values.is_empty()).map(|values| self.fold(values, &op))
+            }
+            _ => self.total_anywhere(&input, &op)?,
+        };
+        Ok(total.map(|total| init.map_or(total, |init| op.apply(init, total))))
     }
 
     #[inline(always)]
-    fn total<T: Element>(
-        &self,
-        input: Slice<'_, T>,
-        op: &impl Associative<T>,
-    ) -> Result<Option<T>> {
-        self.check_device(input.device)?;
-        match input.on_host().filter(|_| !self.sends_slices) {
-            Some([]) => Ok(None),
-            Some(values) => Ok(Some(op.reduce_on_cpu(self.level, values))),
-            None => self.total_near_gpu(input, op),
-        }
+    pub(crate) fn fold<T: Element>(&self, values: &[T], op: &impl Associative<T>) -> T {
+        op.cpu_kernels().reduce(self.level, values, |a, b| op.apply(a, b))
     }
 
     #[inline(never)]
-    fn total_near_gpu<T: Element>(
-        &self,
-        input: Slice<'_, T>,
-        op: &impl Associative<T>,
-    ) -> Result<Option<T>> {
-        let gpu = self.gpu_for(op.builtin())?;
-        if input.is_empty() {
-            return Ok(None);
-        }
-        self.with_placed(input, gpu.is_some(), |input| {
-            let Some((gpu, builtin)) = gpu else {
-                return Ok(input.on_host().map(|values| op.reduce_on_cpu(self.level, values)));
-            };
-            let job = Job {
-                builtin,
-                input: input.address.cast(),
-                output: std::ptr::null_mut(),
-                len: input.len(),
-            };
-            let join = |a: u64, b: u64| op.apply(T::from_word(a), T::from_word(b)).to_word();
-            // SAFETY: the input has been placed in this GPU's memory.
-            let word = unsafe {
-                if gpu.vendor.takes_scan_or_reduce(builtin) {
-                    gpu.context.vendor_reduce(&job)
-                } else {
-                    gpu.context.reduce(&job, &join)
-                }
-            };
-            Ok(Some(T::from_word(word?)))
-        })
+    fn total_anywhere<T: Element, I: Input<Item = T>>(&self, input: &I, op: &impl Associative<T>) -> Result<Option<T>> {
+        let mut operands = Operands::new(self);
+        operands.add_source(input)?;
+        let (len, join) = (operands.len(), |a: T, b: T| op.apply(a, b));
+        // Integers from a lazy input are read faster in pairwise pages, whose size follows the input's.
+        let builtin = op.builtin().filter(Builtin::is_associative);
+        let builtin = builtin.filter(|builtin| I::IS_PLAIN || matches!(builtin.scalar, SF_F32 | SF_F64));
+
+        let describe = |program: &mut Program| {
+            program.admit::<T>();
+            let input = input.describe_input(program);
+            if let Some(builtin) = builtin {
+                let (op, input) = program.builtin(builtin, input, I::IS_PLAIN);
+                return program.name(|_| format!("Reduce, {op}, {input}"));
+            }
+            let op = program.custom(op);
+            program.name(|_| format!("PairwiseReduce, {op}, {input}"))
+        };
+        // SAFETY: these are the listed arrays, on the host, and of that length.
+        let on_cpu = |addresses: &Addresses| unsafe {
+            Ok(if const { I::IS_PLAIN } {
+                self.fold(std::slice::from_raw_parts(addresses.inputs[0].cast(), len), op)
+            } else {
+                self.with_feed(input, (addresses, 0), len, || false, |feed| feed.reduce(|_, block| self.fold(block, op), join))
+            })
+        };
+        // SAFETY: the job has the described kernel, and the listed arrays on its GPU.
+        let on_gpu = |gpu: &Gpu, job: Job| unsafe {
+            match builtin.filter(|builtin| I::IS_PLAIN && gpu.vendor.takes_scan_or_reduce(*builtin)) {
+                Some(builtin) => gpu.context.vendor_reduce(job, builtin).map(|bytes| read_bytes(&bytes)),
+                None => gpu.reduce(job, join),
+            }
+        };
+        operands.run(describe, on_cpu, on_gpu)
+    }
+}
+
+impl Gpu {
+    /// # Safety
+    /// As for `Context::reduce`.
+    #[inline]
+    pub(crate) unsafe fn reduce<T: Element>(&self, job: Job, join: impl Fn(T, T) -> T) -> Result<T> {
+        let mut tree = Prefix::new(None);
+        // SAFETY: passed on to the caller.
+        unsafe { self.context.reduce(job, &mut |bytes| _ = tree.push(read_bytes(bytes), &join)) }?;
+        Ok(tree.total(join).expect("there is a block"))
     }
 }

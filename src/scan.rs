@@ -1,11 +1,15 @@
 //! Scans.
 
 use crate::call::{Builtin, Start};
+use crate::cpu::kernels::Kernels;
+use crate::cpu::staged::Flow;
 use crate::cpu::{Level, Pass};
 use crate::device::Gpu;
-use crate::gpu::Job;
+use crate::gpu::bindings::SF_SCAN;
+use crate::gpu::{Job, Program};
 use crate::ops::{Associative, Sum};
-use crate::placement::Rewrite;
+use crate::rewrite::{Rewrite, Sides};
+use crate::source::{Sink, Source};
 use crate::{Element, Input, InputOrInPlace, Number, Output, Queue, Result};
 
 impl Queue {
@@ -30,11 +34,7 @@ impl Queue {
         mut output: impl Output<Item = T>,
         op: impl Associative<T>,
     ) -> Result<()> {
-        self.rewrite(
-            input.view_unless_in_place(),
-            output.view_mut(),
-            &self.scan(Start::Inclusive(None), op),
-        )
+        self.scan(input.into_source(), output.as_sink(), Start::Inclusive(None), op)
     }
 
     /// Running totals after a first value: `output[i]` combines `init` and `input[0..=i]`.
@@ -49,11 +49,7 @@ impl Queue {
         init: T,
         op: impl Associative<T>,
     ) -> Result<()> {
-        self.rewrite(
-            input.view_unless_in_place(),
-            output.view_mut(),
-            &self.scan(Start::Inclusive(Some(init)), op),
-        )
+        self.scan(input.into_source(), output.as_sink(), Start::Inclusive(Some(init)), op)
     }
 
     /// Totals of what comes before: `output[i]` combines `init` and `input[0..i]`.
@@ -77,11 +73,7 @@ impl Queue {
         init: T,
         op: impl Associative<T>,
     ) -> Result<()> {
-        self.rewrite(
-            input.view_unless_in_place(),
-            output.view_mut(),
-            &self.scan(Start::Exclusive(init), op),
-        )
+        self.scan(input.into_source(), output.as_sink(), Start::Exclusive(init), op)
     }
 
     /// [`inclusive_scan`](Self::inclusive_scan) into a new `Vec`, or a new buffer for a buffer.
@@ -90,7 +82,8 @@ impl Queue {
     /// Memory cannot be had, or the buffer is on another device.
     #[inline]
     pub fn scanned<I: Input>(&self, input: I, op: impl Associative<I::Item>) -> Result<I::Owned> {
-        self.rewritten(input, &self.scan(Start::Inclusive(None), op))
+        // SAFETY: a scan writes every element, and reads only the input.
+ unsafe { self.allocate_like(input, |input, output| self.scan(input, output, Start::Inclusive(None), op)) }
     }
 
     /// [`exclusive_scan`](Self::exclusive_scan) into a new `Vec`, or a new buffer for a buffer.
@@ -104,7 +97,8 @@ impl Queue {
         init: I::Item,
         op: impl Associative<I::Item>,
     ) -> Result<I::Owned> {
-        self.rewritten(input, &self.scan(Start::Exclusive(init), op))
+        // SAFETY: a scan writes every element, and reads only the input.
+ unsafe { self.allocate_like(input, |input, output| self.scan(input, output, Start::Exclusive(init), op)) }
     }
 
     /// Running sums: [`scanned`](Self::scanned) with [`Sum`].
@@ -117,8 +111,19 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn scan<T, O>(&self, start: Start<T>, op: O) -> Scan<T, O> {
-        Scan { level: self.level, start, op }
+    fn scan<T: Element>(
+        &self,
+        source: impl Source<Value = T>,
+        sink: impl Sink<Value = T>,
+        start: Start<T>,
+        op: impl Associative<T>,
+    ) -> Result<()> {
+        #[cfg(feature = "half")]
+        if const { crate::widening::is_half::<T>() } && op.is_sum() {
+            let (source, sink, start) = crate::widening::widened(source, sink, start);
+            return self.rewrite(source, sink, &Scan { level: self.level, start, op: Sum });
+        }
+        self.rewrite(source, sink, &Scan { level: self.level, start, op })
     }
 }
 
@@ -129,23 +134,35 @@ struct Scan<T, O> {
 }
 
 impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<T, O> {
-    fn builtin(&self) -> Option<Builtin> {
-        self.op.builtin()
-    }
-
     #[inline]
     fn on_cpu(&self, pass: Pass<'_, T>) {
-        self.op.scan_on_cpu(self.level, pass, self.start);
+        self.op.cpu_kernels().scan(self.level, pass, self.start, |a, b| self.op.apply(a, b));
     }
 
-    unsafe fn on_gpu(&self, gpu: &Gpu, job: &Job) -> Result<()> {
-        let start = self.start.map(T::to_word);
+    fn on_cpu_staged(&self, flow: Flow<'_, T>) {
+        self.op.cpu_kernels().scan_staged(self.level, flow, self.start, |a, b| self.op.apply(a, b));
+    }
+
+    fn describe(&self, program: &mut Program, Sides { input, output, are_plain }: Sides) -> String {
+        if let Some(builtin) = self.op.builtin().filter(Builtin::is_associative) {
+            let (op, input) = program.builtin(builtin, input, are_plain);
+            return program.name(|_| format!("Scan, {op}, {input}, {output}"));
+        }
+        let op = program.custom(&self.op);
+        program.name(|_| format!("TileScan, {op}, {input}, {output}"))
+    }
+
+    fn builtin(&self) -> Option<Builtin> {
+        self.op.builtin().filter(Builtin::is_associative)
+    }
+
+    unsafe fn on_gpu(&self, gpu: &Gpu, mut job: Job, plain: Option<Builtin>, _: bool) -> Result<()> {
+        job.set_start(self.start);
         // SAFETY: passed on to the caller.
         unsafe {
-            if gpu.vendor.takes_scan_or_reduce(job.builtin) {
-                gpu.context.vendor_scan(job, start)
-            } else {
-                gpu.context.scan(job, start)
+            match plain.filter(|builtin| gpu.vendor.takes_scan_or_reduce(*builtin)) {
+                Some(builtin) => gpu.context.run_vendor(SF_SCAN, builtin, job.args),
+                None => gpu.context.scan(job),
             }
         }
     }

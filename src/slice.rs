@@ -1,7 +1,6 @@
 //! Borrowed ranges of elements, wherever they are.
 
 use crate::buffer::Storage;
-use crate::cpu::{self, Pass};
 use crate::device::Gpu;
 use crate::{Device, Element, Error, Result};
 use std::marker::PhantomData;
@@ -36,6 +35,10 @@ impl<'a, T: Element> Slice<'a, T> {
     /// `address` must be valid for `len` elements on `device`, or on the host, for `'a`.
     #[inline(always)]
     pub(crate) unsafe fn new(address: *const T, len: usize, device: Option<&'a Device>) -> Self {
+        const {
+            let is_allowed = size_of::<T>() > 0 && size_of::<T>() <= 1024 && align_of::<T>() <= 128;
+            assert!(is_allowed, "an element has 1 to 1024 bytes, and is aligned to at most 128");
+        }
         Self { address, len, device, borrow: PhantomData }
     }
 
@@ -158,35 +161,23 @@ impl<'a, T: Element> SliceMut<'a, T> {
 
     /// Copies within one device, or between it and the host. Waits if the host is involved.
     pub(crate) fn copy_from(&mut self, from: Slice<'_, T>) -> Result<()> {
-        assert_eq!(self.len(), from.len);
-        let (to, bytes) = (self.address(), from.len * size_of::<T>());
-        // SAFETY: both ranges are valid for `bytes`, and this one is exclusive, so they are disjoint.
-        unsafe {
-            match (self.shared.gpu(), from.gpu()) {
-                _ if bytes == 0 => {}
-                (None, None) => cpu::copy(Pass::new(from.address, to, from.len)),
-                (Some(gpu), None) => {
-                    gpu.context.stream().copy(to.cast(), from.address.cast(), bytes)?
-                }
-                (Some(gpu), Some(source)) => {
-                    assert!(std::sync::Arc::ptr_eq(&gpu.context, &source.context));
-                    gpu.context.stream().start_copy(to.cast(), from.address.cast(), bytes)?;
-                }
-                (None, Some(gpu)) => {
-                    // After a fault, a device's bytes can be anything. Clearing first gives the
-                    // normalising below initialised bytes even if the copy fails.
-                    if T::IS_BOOL {
-                        to.write_bytes(0, from.len);
-                    }
-                    let copied = gpu.context.stream().copy(to.cast(), from.address.cast(), bytes);
-                    if T::IS_BOOL {
-                        let raw = std::slice::from_raw_parts_mut(to.cast::<u8>(), bytes);
-                        raw.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
-                    }
-                    copied?;
-                }
-            }
-        }
-        Ok(())
+        // SAFETY: both are valid, and this one is exclusive.
+        unsafe { self.shared.untyped().copy_from(from.untyped()) }
+    }
+}
+
+impl<'a, T: Element> From<&'a [T]> for Slice<'a, T> {
+    #[inline(always)]
+    fn from(values: &'a [T]) -> Self {
+        // SAFETY: this is the borrowed slice's own range.
+        unsafe { Self::new(values.as_ptr(), values.len(), None) }
+    }
+}
+
+impl<'a, T: Element> From<&'a mut [T]> for SliceMut<'a, T> {
+    #[inline(always)]
+    fn from(values: &'a mut [T]) -> Self {
+        // SAFETY: this is the exclusively borrowed slice's own range.
+        unsafe { Self::new(values.as_mut_ptr(), values.len(), None) }
     }
 }

@@ -5,7 +5,8 @@ use super::level::dispatch;
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::simd_scan::{self, Mode};
-use super::tuning::{BYTES_PER_THREAD, PREFETCH_FROM_BYTES, SHORT};
+use super::staged::Flow;
+use super::tuning::{BYTES_PER_THREAD, SHORT, is_large};
 use super::{Level, Pass, closure, simd_reduce, streaming, team};
 use crate::call::Start;
 
@@ -15,7 +16,7 @@ pub fn reduce<M: Monoid>(level: Level, monoid: M, input: &[M::Lane]) -> M::Lane 
     monoid.decode(if M::ANY_ORDER && input.len() < SHORT {
         input.iter().fold(M::IDENTITY, |total, value| M::combine(total, monoid.encode(*value)))
     } else if threads.count == 1 {
-        reduce_chunk(level, monoid, input, size_of_val(input) >= PREFETCH_FROM_BYTES)
+        reduce_chunk(level, monoid, input, is_large(size_of_val(input)))
     } else {
         reduce_in_chunks(level, monoid, input, threads)
     })
@@ -39,18 +40,8 @@ fn reduce_in_chunks<M: Monoid>(
     threads: team::Threads,
 ) -> M::Lane {
     let chunks = Chunks::of::<M::Lane>(input.len());
-    let mut tree = Prefix::new(None);
-    for total in team::map(threads, chunks.count(), |index| {
-        reduce_chunk(
-            level,
-            monoid,
-            &input[chunks.range(index)],
-            size_of_val(input) >= PREFETCH_FROM_BYTES,
-        )
-    }) {
-        tree.push(total, M::combine);
-    }
-    tree.total(M::combine).unwrap_or(M::IDENTITY)
+    let total = |index: usize| reduce_chunk(level, monoid, &input[chunks.range(index)], is_large(size_of_val(input)));
+    Prefix::join(team::map(threads, chunks.count(), total), M::combine)
 }
 
 #[inline(always)]
@@ -68,15 +59,21 @@ pub fn scan<M: Monoid>(level: Level, monoid: M, pass: Pass<'_, M::Lane>, start: 
         monoid,
         carry,
         mode,
-        is_large: size_of_val(pass.input()) >= PREFETCH_FROM_BYTES,
+        is_large: is_large(size_of_val(pass.input())),
     };
     let (len, threads) =
         (pass.len(), team::threads_for(size_of_val(pass.input()), BYTES_PER_THREAD, false));
     if threads.count == 1 {
         kernel.scan(pass, None);
     } else {
-        chained::scan(&kernel, pass, Chunks::of::<M::Lane>(len), threads);
+        chained::scan(&kernel, &pass, Chunks::of::<M::Lane>(len), threads);
     }
+}
+
+pub fn scan_staged<M: Monoid>(level: Level, monoid: M, flow: Flow<'_, M::Lane>, start: Start<M::Lane>) {
+    let carry = start.init().map_or(M::IDENTITY, |init| monoid.encode(init));
+    let mode = Mode { exclusive: start.is_exclusive(), streams: flow.streams() };
+    chained::scan_staged(&Kernel { level, monoid, carry, mode, is_large: false }, flow);
 }
 
 /// Carries and totals are keys.
@@ -89,6 +86,8 @@ struct Kernel<M: Monoid> {
 }
 
 impl<M: Monoid> ChunkScan<M::Lane> for Kernel<M> {
+    const RETURNS_CARRY: bool = false;
+
     fn start(&self) -> Option<M::Lane> {
         Some(self.carry)
     }

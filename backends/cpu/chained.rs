@@ -7,13 +7,42 @@
 
 use super::Pass;
 use super::prefix::Prefix;
+use super::staged::Flow;
 use super::team::{self, Threads, Tickets};
-use super::tuning::{CHUNK_BYTES, PATIENCE, PREFETCH_FROM_BYTES};
+use super::tuning::{CHUNK_BYTES, PATIENCE, is_large};
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+/// Where chunks come from and go to. The caller of either method must have the range to itself.
+pub trait Data<T>: Sync {
+    /// What a thread needs in order to hold a chunk.
+    type Stage: Default;
+
+    unsafe fn inspect<R>(&self, stage: &mut Self::Stage, range: Range<usize>, read: impl FnOnce(&[T]) -> R) -> R;
+    unsafe fn rewrite<R>(&self, stage: &mut Self::Stage, range: Range<usize>, kernel: impl FnOnce(Pass<'_, T>) -> R) -> R;
+}
+
+impl<T: Copy + Send + Sync> Data<T> for Pass<'_, T> {
+    type Stage = ();
+
+    #[inline(always)]
+    unsafe fn inspect<R>(&self, _: &mut (), range: Range<usize>, read: impl FnOnce(&[T]) -> R) -> R {
+        // SAFETY: passed on to the caller.
+        read(unsafe { self.part(range) }.input())
+    }
+
+    #[inline(always)]
+    unsafe fn rewrite<R>(&self, _: &mut (), range: Range<usize>, kernel: impl FnOnce(Pass<'_, T>) -> R) -> R {
+        // SAFETY: passed on to the caller.
+        kernel(unsafe { self.part(range) })
+    }
+}
+
 pub trait ChunkScan<T>: Sync {
+    /// Whether `scan` returns the next carry, and not the chunk's own total.
+    const RETURNS_CARRY: bool;
+
     /// The carry into the first chunk.
     fn start(&self) -> Option<T>;
     fn combine(&self, left: T, right: T) -> T;
@@ -37,8 +66,8 @@ impl Chunks {
 
     /// Chunks that suit the cache and the float order.
     pub fn of<T>(len: usize) -> Self {
-        let is_large = len * size_of::<T>() >= PREFETCH_FROM_BYTES;
-        Self::even(len, if is_large { CHUNK_BYTES } else { CHUNK_BYTES / 2 } / size_of::<T>())
+        let bytes = if is_large(len * size_of::<T>()) { CHUNK_BYTES } else { CHUNK_BYTES / 2 };
+        Self::even(len, bytes / size_of::<T>())
     }
 
     pub fn count(self) -> usize {
@@ -57,9 +86,9 @@ struct Slot<T> {
     scanned: AtomicBool,
 }
 
-struct Chain<'a, T, K> {
+struct Chain<'a, T, K, D> {
     kernel: &'a K,
-    pass: Pass<'a, T>,
+    data: &'a D,
     chunks: Chunks,
     slots: Vec<Slot<T>>,
 }
@@ -67,41 +96,57 @@ struct Chain<'a, T, K> {
 #[inline(never)]
 pub fn scan<T: Copy + Send + Sync, K: ChunkScan<T>>(
     kernel: &K,
-    pass: Pass<'_, T>,
+    data: &impl Data<T>,
     chunks: Chunks,
     threads: Threads,
 ) {
     let slots = (0..chunks.count())
         .map(|_| Slot { published: OnceLock::new(), scanned: AtomicBool::new(false) });
-    let chain = Chain { kernel, pass, chunks, slots: slots.collect() };
+    let chain = Chain { kernel, data, chunks, slots: slots.collect() };
     let (tickets, members) = (Tickets::new(chunks.count()), AtomicUsize::new(0));
     team::run(threads, &|| chain.work(&tickets, members.fetch_add(1, Ordering::Relaxed)));
     chain.sweep(threads);
 }
 
-impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
+#[inline(never)]
+pub fn scan_staged<T: Copy + Send + Sync, K: ChunkScan<T>>(kernel: &K, flow: Flow<'_, T>) {
+    let threads = flow.feed.threads();
+    let chunks = flow.feed.chunks(threads);
+    if threads.count > 1 {
+        return scan(kernel, &flow, chunks, threads);
+    }
+    let (mut stage, mut prefix, mut carry) = (Default::default(), Prefix::new(kernel.start()), kernel.start());
+    for index in 0..chunks.count() {
+        // SAFETY: there is no other thread.
+        let total = unsafe { flow.rewrite(&mut stage, chunks.range(index), |chunk| kernel.scan(chunk, carry)) };
+        carry = Some(if K::RETURNS_CARRY { total } else { prefix.push(total, |left, right| kernel.combine(left, right)) });
+    }
+}
+
+impl<T: Copy + Send + Sync, K: ChunkScan<T>, D: Data<T>> Chain<'_, T, K, D> {
     fn work(&self, tickets: &Tickets, member: usize) {
         let mut prefix = Prefix::new(self.kernel.start());
+        let mut stage = D::Stage::default();
         while let Some(index) = tickets.take() {
             let total = if index == 0 {
-                self.scan_chunk(0, prefix.carry())
+                self.scan_chunk(&mut stage, 0, prefix.carry())
                     .expect("only its ticket leads to an unpublished chunk")
             } else {
                 // SAFETY: until its total is published, a chunk belongs to the holder of its ticket.
-                self.kernel.total(unsafe { self.pass.part(self.chunks.range(index)) }.input())
+                unsafe { self.data.inspect(&mut stage, self.chunks.range(index), |chunk| self.kernel.total(chunk)) }
             };
             self.slots[index].published.get_or_init(|| (total, member));
-            self.advance(&mut prefix, index + 1, member);
+            self.advance(&mut stage, &mut prefix, index + 1, member);
         }
     }
 
     /// Takes in the totals before chunk `end`, and scans the member's own chunks on the way.
-    fn advance(&self, prefix: &mut Prefix<T>, end: usize, member: usize) {
+    fn advance(&self, stage: &mut D::Stage, prefix: &mut Prefix<T>, end: usize, member: usize) {
         let mut patience = PATIENCE;
         while prefix.count() < end {
             if let Some(&(total, owner)) = self.slots[prefix.count()].published.get() {
                 if owner == member {
-                    self.scan_chunk(prefix.count(), prefix.carry());
+                    self.scan_chunk(stage, prefix.count(), prefix.carry());
                 }
                 prefix.push(total, |left, right| self.kernel.combine(left, right));
             } else if patience == 0 {
@@ -128,18 +173,18 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>> Chain<'_, T, K> {
             Threads { count: threads.count.min(left.len()), ..threads },
             left.len(),
             |at| {
-                self.scan_chunk(left[at].0, left[at].1);
+                self.scan_chunk(&mut D::Stage::default(), left[at].0, left[at].1);
             },
         );
     }
 
     /// Does nothing if the chunk has been scanned.
-    fn scan_chunk(&self, index: usize, carry: Option<T>) -> Option<T> {
+    fn scan_chunk(&self, stage: &mut D::Stage, index: usize, carry: Option<T>) -> Option<T> {
         if self.slots[index].scanned.swap(true, Ordering::Relaxed) {
             return None;
         }
         // SAFETY: the flag admits one thread once: the chunk's ticket holder, after it has stopped
         // reading the chunk, or the sweep, after all ticket holders have returned.
-        Some(self.kernel.scan(unsafe { self.pass.part(self.chunks.range(index)) }, carry))
+        Some(unsafe { self.data.rewrite(stage, self.chunks.range(index), |chunk| self.kernel.scan(chunk, carry)) })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::chained::{self, ChunkScan, Chunks};
 use super::level::dispatch;
+use super::staged::Flow;
 use super::tuning::{CLOSURE_CHUNK, CLOSURE_ELEMENTS_PER_THREAD, FEW_THREADS, SHORT};
 use super::{Level, Pass, team};
 use crate::call::Start;
@@ -38,8 +39,12 @@ pub fn scan<T: Copy + Send + Sync>(
         // The first chunk needs no total, so one thread scans it while the others total the rest.
         let head =
             if threads.count <= FEW_THREADS { len / (threads.count + 1) } else { CLOSURE_CHUNK };
-        chained::scan(&kernel, pass, Chunks { len, head, size: CLOSURE_CHUNK }, threads);
+        chained::scan(&kernel, &pass, Chunks { len, head, size: CLOSURE_CHUNK }, threads);
     }
+}
+
+pub fn scan_staged<T: Copy + Send + Sync>(level: Level, flow: Flow<'_, T>, start: Start<T>, op: impl Fn(T, T) -> T + Sync) {
+    chained::scan_staged(&Kernel { level, start, op }, flow);
 }
 
 #[inline(always)]
@@ -73,6 +78,8 @@ struct Kernel<T, F> {
 }
 
 impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
+    const RETURNS_CARRY: bool = true;
+
     fn start(&self) -> Option<T> {
         None
     }

@@ -3,11 +3,13 @@
 use super::chained::Chunks;
 use super::level::dispatch;
 use super::pass::Sides;
+use super::staged::Flow;
 use super::streaming::{self, Streaming};
 use super::tuning::{BYTES_PER_THREAD, SHORT};
 use super::{Level, Pass, team};
 use crate::Element;
 use crate::call::Side;
+use crate::element::zeroed;
 use crate::ops::Operator;
 
 /// Below this, aligning the output costs more than it saves.
@@ -37,6 +39,31 @@ pub fn difference<T: Element>(
     }
 }
 
+pub fn difference_staged<T: Element>(level: Level, flow: Flow<'_, T>, side: Side, operator: &impl Operator<T>) {
+    let op = |value: T, neighbour: T| operator.apply(value, neighbour);
+    let (kernel, threads) = (Kernel { level, side, streams: flow.streams(), op }, flow.feed.threads());
+    let (feed, chunks) = (flow.feed, flow.feed.chunks(threads));
+    let outside = neighbours(chunks, side, flow.reads_output, |at| feed.get(at));
+    flow.for_each(threads, chunks, |index, pass| kernel.chunk(pass, outside(index)));
+}
+
+/// Gives the neighbour beyond each chunk. In place it may be overwritten before the chunk runs, so
+/// all are read now.
+fn neighbours<T: Copy + Sync>(
+    chunks: Chunks,
+    side: Side,
+    in_place: bool,
+    get: impl Fn(usize) -> T + Sync,
+) -> impl Fn(usize) -> Option<T> + Sync {
+    let outside = move |index: usize| {
+        let range = chunks.range(index);
+        let at = if side == Side::Left { range.start.wrapping_sub(1) } else { range.end };
+        (at < chunks.len).then(|| get(at))
+    };
+    let saved: Vec<Option<T>> = (0..if in_place && chunks.count() > 1 { chunks.count() } else { 0 }).map(&outside).collect();
+    move |index| saved.get(index).copied().unwrap_or_else(|| outside(index))
+}
+
 struct Kernel<F> {
     level: Level,
     side: Side,
@@ -51,23 +78,11 @@ impl<F: Sync> Kernel<F> {
         F: Fn(T, T) -> T,
     {
         let chunks = Chunks::of::<T>(pass.len());
-        let outside = |input: &[T], index: usize| {
-            let range = chunks.range(index);
-            input
-                .get(if self.side == Side::Left { range.start.wrapping_sub(1) } else { range.end })
-                .copied()
-        };
-        // In place, a chunk's neighbour may be overwritten before the chunk runs.
-        let saved: Vec<Option<T>> = if pass.is_in_place() {
-            (0..chunks.count()).map(|index| outside(pass.input(), index)).collect()
-        } else {
-            Vec::new()
-        };
+        let outside = neighbours(chunks, self.side, pass.is_in_place(), |at| pass.input()[at]);
         team::for_each(threads, chunks.count(), |index| {
-            let outside = saved.get(index).copied().unwrap_or_else(|| outside(pass.input(), index));
             // SAFETY: each index comes once. Other chunks read this one's input only if it is not
             // the output.
-            self.chunk(unsafe { pass.part(chunks.range(index)) }, outside);
+            self.chunk(unsafe { pass.part(chunks.range(index)) }, outside(index));
         });
     }
 
@@ -81,21 +96,21 @@ impl<F: Sync> Kernel<F> {
         // On the left side, the vectorised loop starts at the second element.
         let skipped = usize::from(side == Side::Left);
         if size_of_val(pass.input()) >= ALIGNED_FROM_BYTES {
-            let head = pass.len_to_alignment(skipped, 64).min(BATCH);
+            let head = pass.len_to_alignment(skipped, 64).min(BATCH).min(pass.len() - 1);
             outside = split_head(&mut pass, head, side, outside, op);
         }
         dispatch!(self.level, _simd => {
-            if let Some(streaming) = Streaming::start(self.streams, &pass, skipped) {
+            if let Some(streaming) = Streaming::start(self.streams && T::KIND.is_some(), &pass, skipped) {
                 // Whole batches, and then the last element or more for the plain loop.
                 let len = pass.len().saturating_sub(2) / BATCH * BATCH;
                 for at in (0..len).step_by(BATCH) {
                     let (own, other) = (&pass.input()[at + skipped..][..BATCH], &pass.input()[at + 1 - skipped..][..BATCH]);
                     streaming::prefetch(own);
-                    let mut results = [T::default(); BATCH];
+                    let mut results = [zeroed::<T>(); BATCH];
                     for ((result, value), neighbour) in results.iter_mut().zip(own).zip(other) {
                         *result = op(*value, *neighbour);
                     }
-                    // SAFETY: each element is written once, and a streaming pass is not in place.
+                    // SAFETY: a scalar has no padding, each is written once, and a streaming pass is not in place.
                     unsafe { streaming.write(&mut pass, at + skipped, &results) };
                 }
                 let last_streamed = pass.input()[len];

@@ -5,7 +5,9 @@
 pub(crate) mod builtin;
 pub(crate) mod closure;
 pub(crate) mod difference;
+pub(crate) mod kernels;
 pub(crate) mod monoid;
+pub(crate) mod staged;
 
 mod chained;
 mod copy;

@@ -45,6 +45,14 @@ impl<T: Copy> Prefix<T> {
         through
     }
 
+    /// The pairwise total of one or more totals.
+    #[inline]
+    pub fn join(totals: impl Iterator<Item = T>, op: impl Fn(T, T) -> T) -> T {
+        let mut tree = Self::new(None);
+        totals.for_each(|total| _ = tree.push(total, &op));
+        tree.total(op).expect("there is a total")
+    }
+
     /// The pairwise total, without the start.
     #[inline(always)]
     pub fn total(&self, op: impl Fn(T, T) -> T) -> Option<T> {

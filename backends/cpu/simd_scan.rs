@@ -128,7 +128,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
             self.scan(FIRST, &mut vectors);
             if let Some(streaming) = streaming {
                 for (at, vector) in vectors.iter().enumerate() {
-                    // SAFETY: each element is written once, and a streaming pass is not in place.
+                    // SAFETY: a lane has no padding, each is written once, and a streaming pass is not in place.
                     unsafe { streaming.write(&mut pass, (FIRST + at) * Self::LANES, vector.as_slice()) };
                 }
             } else {

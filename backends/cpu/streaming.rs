@@ -3,7 +3,6 @@
 
 use super::Pass;
 use super::tuning::{PREFETCH_BYTES, STREAM_FROM_BYTES};
-use bytemuck::NoUninit;
 
 const STORE_BYTES: usize = 16;
 
@@ -42,23 +41,22 @@ impl Streaming {
     /// Like `Pass::write`, for whole aligned stores.
     ///
     /// # Safety
-    /// Nothing may access these elements again until `self` is dropped.
+    /// `T` must have no padding. Nothing may access these elements again until `self` is dropped.
     #[inline(always)]
-    pub unsafe fn write<T: NoUninit>(&self, pass: &mut Pass<'_, T>, at: usize, values: &[T]) {
+    pub unsafe fn write<T: Copy>(&self, pass: &mut Pass<'_, T>, at: usize, values: &[T]) {
         let to = pass.output(at, values.len()).cast::<[u8; STORE_BYTES]>();
         assert!(
             to.addr().is_multiple_of(STORE_BYTES)
                 && size_of_val(values).is_multiple_of(STORE_BYTES)
         );
-        for (index, piece) in
-            bytemuck::cast_slice::<T, [u8; STORE_BYTES]>(values).iter().enumerate()
-        {
-            // SAFETY: the range is in bounds and aligned, and the caller waits for the fence.
+        for index in 0..size_of_val(values) / STORE_BYTES {
+            // SAFETY: both ranges are in bounds, the output is aligned, and the caller waits for the fence.
             unsafe {
+                let piece = values.as_ptr().cast::<[u8; STORE_BYTES]>().add(index).read();
                 #[cfg(target_arch = "x86_64")]
-                std::arch::x86_64::_mm_stream_si128(to.add(index).cast(), bytemuck::cast(*piece));
+                std::arch::x86_64::_mm_stream_si128(to.add(index).cast(), bytemuck::cast(piece));
                 #[cfg(not(target_arch = "x86_64"))]
-                to.add(index).write(*piece);
+                to.add(index).write(piece);
             }
         }
     }

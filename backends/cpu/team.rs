@@ -60,6 +60,9 @@ pub fn run(threads: Threads, job: Job<'_>) {
 
 /// Calls `task(0)` to `task(count - 1)`, each once.
 pub fn for_each(threads: Threads, count: usize, task: impl Fn(usize) + Sync) {
+    if threads.count == 1 {
+        return (0..count).for_each(task);
+    }
     let tickets = Tickets::new(count);
     run(threads, &|| {
         while let Some(index) = tickets.take() {

@@ -25,5 +25,14 @@ pub const SHORT: usize = 32;
 
 /// How far ahead of a sequential read to prefetch. The hardware stops at each page boundary.
 pub const PREFETCH_BYTES: usize = 4096;
-/// Smaller inputs are likely to be in a cache.
-pub const PREFETCH_FROM_BYTES: usize = 8 << 20;
+
+/// Smaller inputs are likely to be in a cache, and are not prefetched.
+#[inline(always)]
+pub fn is_large(bytes: usize) -> bool {
+    bytes >= 8 << 20
+}
+
+/// A lazy input is evaluated in blocks that fit the first cache, or in chunks of a whole stage.
+/// Both are powers of two, and whole pages of the float order.
+pub const BLOCK_BYTES: usize = 8 << 10;
+pub const STAGE_BYTES: usize = 64 << 10;

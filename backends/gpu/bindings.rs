@@ -2,10 +2,12 @@
 
 pub const SF_ROW_BYTES: sf_layout = 512;
 pub const SF_PAGE_BYTES: sf_layout = 4096;
-pub const SF_REDUCE_BLOCK_PAGES: sf_layout = 1024;
 pub const SF_TILE_BITS: sf_layout = 23;
-pub const SF_SLOT_BYTES: sf_layout = 128;
+pub const SF_LINE_BYTES: sf_layout = 128;
 pub const SF_HEADER_BYTES: sf_layout = 256;
+pub const SF_ARRAYS: sf_layout = 8;
+pub const SF_CAPTURED_WORDS: sf_layout = 64;
+pub const SF_TOTAL_WORDS: sf_layout = 40;
 pub type sf_layout = ::std::os::raw::c_uint;
 pub const SF_HAS_INIT: sf_flag = 1;
 pub const SF_EXCLUSIVE: sf_flag = 2;
@@ -14,6 +16,8 @@ pub const SF_PASS_TOTALS: sf_flag = 8;
 pub const SF_PASS_GROUPS: sf_flag = 16;
 pub const SF_PASS_FINISH: sf_flag = 32;
 pub const SF_HOST_JOINS: sf_flag = 64;
+pub const SF_IN_PLACE: sf_flag = 128;
+pub const SF_PASS_EDGES: sf_flag = 256;
 pub type sf_flag = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone, PartialEq, Eq)]
@@ -25,15 +29,18 @@ pub struct sf_key {
 #[repr(C)]
 #[derive(Debug, Copy, Clone, PartialEq, Eq)]
 pub struct sf_args {
-    pub input: *const ::std::os::raw::c_void,
     pub output: *mut ::std::os::raw::c_void,
+    pub second_output: *mut ::std::os::raw::c_void,
     pub scratch: *mut ::std::os::raw::c_void,
     pub count: ::std::os::raw::c_ulonglong,
-    pub init: ::std::os::raw::c_ulonglong,
+    pub output_count: ::std::os::raw::c_ulonglong,
     pub key: sf_key,
     pub flags: ::std::os::raw::c_uint,
     pub extent: ::std::os::raw::c_uint,
     pub detail: ::std::os::raw::c_uint,
+    pub arrays: [*const ::std::os::raw::c_void; 8usize],
+    pub init: [::std::os::raw::c_uint; 40usize],
+    pub captured: [::std::os::raw::c_uint; 64usize],
 }
 impl Default for sf_args {
     fn default() -> Self {
@@ -44,6 +51,14 @@ impl Default for sf_args {
         }
     }
 }
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone, PartialEq, Eq)]
+pub struct sf_shape {
+    pub max_threads: ::std::os::raw::c_uint,
+    pub thread_count: ::std::os::raw::c_uint,
+    pub total_bytes: ::std::os::raw::c_uint,
+    pub block_pages: ::std::os::raw::c_uint,
+}
 pub const SF_OK: sf_status = 0;
 pub const SF_FAILED: sf_status = 1;
 pub const SF_OUT_OF_MEMORY: sf_status = 2;
@@ -53,7 +68,6 @@ pub type sf_status = ::std::os::raw::c_uint;
 pub const SF_SCAN: sf_algorithm = 0;
 pub const SF_REDUCE: sf_algorithm = 1;
 pub const SF_DIFFERENCE: sf_algorithm = 2;
-pub const SF_EDGES: sf_algorithm = 3;
 pub type sf_algorithm = ::std::os::raw::c_uint;
 pub const SF_ADD: sf_operation = 0;
 pub const SF_SUBTRACT: sf_operation = 1;
@@ -71,12 +85,12 @@ pub const SF_F64: sf_scalar = 5;
 pub type sf_scalar = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone, PartialEq, Eq)]
-pub struct sf_kernel_id {
+pub struct sf_call {
     pub algorithm: sf_algorithm,
     pub operation: sf_operation,
     pub scalar: sf_scalar,
 }
-impl Default for sf_kernel_id {
+impl Default for sf_call {
     fn default() -> Self {
         let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -89,8 +103,8 @@ impl Default for sf_kernel_id {
 #[derive(Debug, Copy, Clone, PartialEq, Eq)]
 pub struct sf_kernel {
     pub handle: *mut ::std::os::raw::c_void,
-    pub max_threads: ::std::os::raw::c_uint,
-    pub thread_bytes: ::std::os::raw::c_uint,
+    pub module: *mut ::std::os::raw::c_void,
+    pub shape: sf_shape,
 }
 impl Default for sf_kernel {
     fn default() -> Self {
@@ -195,10 +209,21 @@ pub struct sf_api {
     pub find_kernel: ::std::option::Option<
         unsafe extern "C" fn(
             stream: *mut sf_stream,
-            id: sf_kernel_id,
+            name: *const ::std::os::raw::c_char,
             width: ::std::os::raw::c_uint,
             kernel: *mut sf_kernel,
         ) -> sf_status,
+    >,
+    pub load_module: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            image: *const ::std::os::raw::c_void,
+            run: *mut sf_kernel,
+            describe: *mut sf_kernel,
+        ) -> sf_status,
+    >,
+    pub unload_module: ::std::option::Option<
+        unsafe extern "C" fn(stream: *mut sf_stream, module: *mut ::std::os::raw::c_void),
     >,
     pub launch: ::std::option::Option<
         unsafe extern "C" fn(
@@ -212,7 +237,7 @@ pub struct sf_api {
     pub vendor: ::std::option::Option<
         unsafe extern "C" fn(
             stream: *mut sf_stream,
-            id: sf_kernel_id,
+            id: sf_call,
             args: *const sf_args,
             scratch_bytes: *mut ::std::os::raw::c_ulonglong,
         ) -> sf_status,

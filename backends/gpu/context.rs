@@ -2,12 +2,12 @@
 //! calls are ordered with each other.
 
 use super::bindings::*;
+use super::kernels::{Job, Kernels};
 use super::mailbox::Mailbox;
 use super::memory::{Memory, Pool};
 use super::runtime::{Description, Runtime};
 use super::stream::Stream;
 use super::tuning::SMALLEST_TILE_BYTES;
-use crate::call::Builtin;
 use crate::{Error, Result};
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
@@ -19,39 +19,11 @@ pub struct Options {
     pub two_pass: bool,
 }
 
-/// One call's operands, on the device. A reduce has no output.
-#[derive(Clone, Copy)]
-pub struct Job {
-    pub builtin: Builtin,
-    pub input: *const c_void,
-    pub output: *mut c_void,
-    pub len: usize,
-}
-
-impl Job {
-    pub(super) fn bytes(&self) -> u64 {
-        (self.len * self.builtin.element_bytes()) as u64
-    }
-
-    pub(super) fn id(&self, algorithm: sf_algorithm) -> sf_kernel_id {
-        sf_kernel_id { algorithm, operation: self.builtin.operation, scalar: self.builtin.scalar }
-    }
-
-    pub(super) fn args(&self) -> sf_args {
-        sf_args {
-            input: self.input,
-            output: self.output,
-            count: self.len as u64,
-            key: self.builtin.key,
-            ..sf_args::default()
-        }
-    }
-}
-
 pub struct Context {
     pub(super) pool: Arc<Pool>,
     pub(super) width: u32,
     pub(super) two_pass: bool,
+    pub(super) kernels: Kernels,
     state: Mutex<State>,
     mailboxes: Mutex<Vec<Mailbox>>,
 }
@@ -59,16 +31,12 @@ pub struct Context {
 /// Held while a call enqueues, so that no other call comes between its launches.
 #[derive(Default)]
 pub(super) struct State {
-    kernels: Vec<(sf_kernel_id, sf_kernel)>,
     /// Only ever holds counters and tagged words.
     pub look_back: Scratch,
     pub scans_since_cleared: u32,
     /// Anything may be left here, after a header of zeros.
     pub work: Scratch,
 }
-
-// SAFETY: kernel handles are constant addresses that any thread may launch.
-unsafe impl Send for State {}
 
 #[derive(Default)]
 pub(super) struct Scratch(Option<Memory>);
@@ -115,6 +83,7 @@ impl Context {
             pool,
             width,
             two_pass,
+            kernels: Kernels::default(),
             state: Mutex::default(),
             mailboxes: Mutex::default(),
         });
@@ -135,30 +104,12 @@ impl Context {
         self.pool.allocate(bytes)
     }
 
-    /// Why the device cannot run an operator, if it cannot.
-    pub fn lacks(&self, builtin: Builtin) -> Option<&'static str> {
-        (builtin.scalar == SF_F64 && !self.device().has(SF_HAS_F64))
-            .then_some("the device has no f64")
-    }
-
     pub(super) fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
     }
 
-    pub(super) fn kernel(&self, state: &mut State, id: sf_kernel_id) -> Result<sf_kernel> {
-        if let Some((_, kernel)) = state.kernels.iter().find(|(known, _)| *known == id) {
-            return Ok(*kernel);
-        }
-        let kernel = self.stream().find_kernel(id, self.width)?;
-        state.kernels.push((id, kernel));
-        Ok(kernel)
-    }
-
     /// Lends a mailbox. One whose call failed is not reused, since a kernel may still write to it.
-    pub(super) fn with_mailbox(
-        &self,
-        call: impl FnOnce(&mut Mailbox) -> Result<u64>,
-    ) -> Result<u64> {
+    pub(super) fn with_mailbox<R>(&self, call: impl FnOnce(&mut Mailbox) -> Result<R>) -> Result<R> {
         let spare = self.mailboxes.lock().unwrap().pop();
         let mut mailbox = spare.map_or_else(|| Mailbox::new(&self.pool), Ok)?;
         let value = call(&mut mailbox)?;
@@ -169,23 +120,18 @@ impl Context {
     /// The largest block: a power of two, with no more warps than a warp has lanes.
     pub(super) fn max_threads(&self, kernel: &sf_kernel) -> u32 {
         let allowed =
-            kernel.max_threads.min(self.device().max_threads).min(self.width * self.width);
+            kernel.shape.max_threads.min(self.device().max_threads).min(self.width * self.width);
         1 << allowed.ilog2()
     }
 
     /// Threads for each block and the number of blocks, for a kernel that works on tiles.
-    pub(super) fn tiling(
-        &self,
-        kernel: &sf_kernel,
-        job: &Job,
-        blocks_per_unit: u64,
-    ) -> Result<(u32, u32)> {
-        let tile_bytes = |threads: u32| u64::from(threads * kernel.thread_bytes);
-        let tiles = |threads: u32| job.bytes().div_ceil(tile_bytes(threads));
+    pub(super) fn tiling(&self, job: &Job, blocks_per_unit: u64) -> Result<(u32, u32)> {
+        let tile = |threads: u32| u64::from(threads * job.kernel.shape.thread_count);
+        let tiles = |threads: u32| job.args.count.div_ceil(tile(threads));
         let wanted = blocks_per_unit * u64::from(self.device().units);
-        let mut threads = self.max_threads(kernel);
+        let mut threads = self.max_threads(&job.kernel);
         while threads > self.width
-            && tile_bytes(threads) > SMALLEST_TILE_BYTES
+            && tile(threads) * job.element_bytes as u64 > SMALLEST_TILE_BYTES
             && tiles(threads) < wanted
         {
             threads /= 2;
@@ -193,8 +139,7 @@ impl Context {
         // This also keeps a launch under HIP's limit of 2^32 threads.
         let limit = (1u64 << SF_TILE_BITS) - 1;
         if tiles(threads) > limit {
-            let limit = limit * tile_bytes(threads) / job.builtin.element_bytes() as u64;
-            return Err(Error::TooLong { len: job.len, limit });
+            return Err(Error::TooLong { len: job.args.count as usize, limit: limit * tile(threads) });
         }
         Ok((threads, tiles(threads) as u32))
     }

@@ -1,5 +1,5 @@
 //! The GPU backend, once for all vendors. It plans launches and owns memory; the shims behind
-//! cpp/shim/abi.h do the rest. Elements are bytes here, described by a `Builtin`.
+//! cpp/shim/abi.h do the rest. Elements are bytes here, and a `Program` names the kernel.
 //!
 //! Inputs are valid and not empty by the time they arrive here.
 
@@ -11,21 +11,34 @@
 )]
 pub(crate) mod bindings;
 
+#[cfg(all(test, any(scanfold_cuda, scanfold_hip)))]
+pub(crate) mod compile_tests;
+#[cfg(any(scanfold_cuda, scanfold_hip))]
+mod compiler;
 mod context;
-mod difference;
+#[cfg(any(scanfold_cuda, scanfold_hip, all(test, target_os = "linux")))]
+#[cfg_attr(not(any(scanfold_cuda, scanfold_hip)), allow(dead_code))]
+mod disk_cache;
 #[cfg(any(scanfold_hip, scanfold_sycl))]
 mod embedded;
+mod kernels;
 mod mailbox;
 mod memory;
+mod program;
 mod reduce;
 mod runtime;
 mod scan;
 mod self_test;
+mod source_text;
 mod stream;
+mod tiles;
 mod tuning;
 mod vendor;
 
-pub(crate) use context::{Context, Job, Options};
+pub(crate) use context::{Context, Options};
+pub(crate) use kernels::Job;
 pub(crate) use memory::Memory;
+pub use program::Program;
+pub(crate) use program::{type_name, uses_f64};
 pub(crate) use runtime::{Description, Runtime};
 pub(crate) use vendor::VendorUse;

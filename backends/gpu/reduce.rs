@@ -1,56 +1,54 @@
 //! Plans a reduce's launch.
 
 use super::bindings::*;
-use super::context::{Context, Job};
-use super::mailbox::TAG;
-use super::tuning::{HOST_JOINED_BLOCKS, REDUCE_BLOCKS_PER_UNIT};
-use crate::Result;
-use crate::cpu::Prefix;
+use super::context::Context;
+use super::kernels::Job;
+use super::mailbox::{Letter, TAG};
+use super::tuning::{HOST_JOINED_BLOCKS, MAILBOX_BYTES, REDUCE_BLOCKS_PER_UNIT};
+use crate::{Error, Result};
 
 impl Context {
-    /// The bits of the input's total. `join` is the job's operator, on bits.
+    /// Calls `receive` with the bytes of one or more totals, whose pairwise total is the input's.
     ///
     /// # Safety
-    /// The job's input must be a range of this context's memory.
-    pub unsafe fn reduce(&self, job: &Job, join: &dyn Fn(u64, u64) -> u64) -> Result<u64> {
-        let element_bytes = job.builtin.element_bytes();
-        self.with_mailbox(|mailbox| {
-            let mut state = self.lock();
-            let kernel = self.kernel(&mut state, job.id(SF_REDUCE))?;
-            let threads = self.max_threads(&kernel);
+    /// The job must have a reduce's kernel, and arrays of this context's memory that suit it.
+    pub unsafe fn reduce(&self, mut job: Job, receive: &mut dyn FnMut(&[u8])) -> Result<()> {
+        let (shape, threads) = (job.kernel.shape, self.max_threads(&job.kernel));
+        // Blocks take a power of two of pages, so that each is a subtree of the pairwise tree.
+        let page = u64::from(shape.thread_count * self.width);
+        let pages = job.args.count.div_ceil(page);
+        let share = pages / (REDUCE_BLOCKS_PER_UNIT * u64::from(self.device().units));
+        let most = u64::from(shape.block_pages / (shape.max_threads / threads));
+        let extent = share.next_power_of_two().clamp((threads / self.width).into(), most);
+        let (blocks, limit) = (pages.div_ceil(extent), 1u64 << SF_TILE_BITS);
+        if blocks > limit {
+            return Err(Error::TooLong { len: job.args.count as usize, limit: limit * extent * page });
+        }
+        let blocks = blocks as usize;
 
-            // Blocks take a power of two of pages, so that each is a subtree of the pairwise tree.
-            let pages = job.bytes().div_ceil(SF_PAGE_BYTES.into());
-            let share = pages / (REDUCE_BLOCKS_PER_UNIT * u64::from(self.device().units));
-            let extent = share
-                .next_power_of_two()
-                .clamp((threads / self.width).into(), SF_REDUCE_BLOCK_PAGES.into());
-            let blocks = pages.div_ceil(extent) as usize;
+        self.with_mailbox(|mailbox| {
+            let letter_bytes = mailbox.tagged_bytes(job.element_bytes);
             // Each value costs a synchronisation where the host cannot poll.
             let host_joins = blocks == 1
-                || (blocks <= HOST_JOINED_BLOCKS && self.device().has(SF_HOST_CAN_POLL));
-            let (flags, values) = if host_joins { (SF_HOST_JOINS, blocks) } else { (0, 1) };
-
-            let scratch = state.work.reserve(&self.pool, blocks * element_bytes)?;
-            let output = mailbox.prepare(values);
-            let args = sf_args {
-                output,
-                scratch,
-                flags,
-                extent: extent as u32,
-                detail: TAG,
-                ..job.args()
-            };
+                || (blocks <= HOST_JOINED_BLOCKS.min(MAILBOX_BYTES / letter_bytes) && self.device().has(SF_HOST_CAN_POLL));
+            let letters = if host_joins { blocks } else { 1 };
+            let mut state = self.lock();
+            if host_joins {
+                job.args.flags |= SF_HOST_JOINS;
+            } else {
+                job.args.scratch = state.work.reserve(&self.pool, blocks * shape.total_bytes as usize)?;
+            }
+            (job.args.output, job.args.extent, job.args.detail) = (mailbox.prepare(letters * letter_bytes), extent as u32, TAG);
             // SAFETY: the caller vouches for the input, and the scratch holds a total for each block.
-            unsafe { self.stream().launch(&kernel, blocks as u32, threads, &args) }?;
+            unsafe { self.stream().launch(&job.kernel, blocks as u32, threads, &job.args) }?;
             drop(state);
 
-            let mut tree = Prefix::new(None);
-            for index in 0..values {
-                tree.push(mailbox.receive(index, element_bytes)?, join);
+            let mut letter: Letter = [0; _];
+            for index in 0..letters {
+                mailbox.receive(index, &mut letter[..job.element_bytes])?;
+                receive(&letter);
             }
-            self.stream().take_deferred()?;
-            Ok(tree.total(join).expect("there is a block"))
+            self.stream().take_deferred()
         })
     }
 }

@@ -54,6 +54,14 @@ impl Runtime {
         self.api.vendor.is_some()
     }
 
+    /// Of the runtime that the crate was built with, and of the driver.
+    pub fn versions(self) -> [i32; 2] {
+        let (mut runtime, mut driver) = (0, 0);
+        // SAFETY: the pointers are to live integers.
+        unsafe { call!(self, versions(&mut runtime, &mut driver)) };
+        [runtime, driver]
+    }
+
     /// Starts no context.
     pub fn devices(self) -> Result<Vec<Description>, String> {
         let mut count = 0;
@@ -93,17 +101,12 @@ impl Runtime {
 
     #[cold]
     fn failure(self, status: sf_status, device: Option<&Description>) -> String {
-        let (mut runtime, mut driver) = (0, 0);
         // SAFETY: the message is a C string in this thread's storage, and is copied before the
-        // next call. The pointers are to live integers.
-        let message = unsafe {
-            let message = CStr::from_ptr(call!(self, last_error())).to_string_lossy().into_owned();
-            call!(self, versions(&mut runtime, &mut driver));
-            message
-        };
+        // next call.
+        let message = unsafe { CStr::from_ptr(call!(self, last_error())).to_string_lossy().into_owned() };
         let architecture = device.map_or("unknown", |device| &device.architecture);
         let built = BUILD.toolchains[self.backend as usize].architectures.join(", ");
-        match advice(self.backend, status, [runtime, driver], architecture, &built) {
+        match advice(self.backend, status, self.versions(), architecture, &built) {
             Some(advice) => format!("{message}. {advice}"),
             None => message,
         }

@@ -1,9 +1,9 @@
 //! A device is used only after it has computed something right.
 
-use super::context::{Context, Job};
-use crate::call::Start;
-use crate::ops::{Sum, internal::BuiltIn};
+use super::context::Context;
+use super::program::Program;
 use crate::{Error, Result};
+use std::any::TypeId;
 
 /// Several tiles and a ragged end, so that blocks have to communicate.
 const LEN: u32 = 20_011;
@@ -22,13 +22,16 @@ impl Context {
         let mut values = vec![1u32; LEN as usize];
         let bytes = size_of_val(values.as_slice());
         let memory = self.allocate(bytes)?;
-        let builtin = <Sum as BuiltIn<u32>>::BUILTIN;
-        let job =
-            Job { builtin, input: memory.address(), output: memory.address(), len: values.len() };
+        let describe = |program: &mut Program| {
+            program.admit::<u32>();
+            "Scan, Add<u32>, Array<u32, 0>, Store".to_owned()
+        };
+        let mut job = self.job(TypeId::of::<Self>(), &describe)?.map_err(|reason| self.stream().failure(reason.to_owned()))?;
+        (job.args.arrays[0], job.args.output, job.args.count) = (memory.address(), memory.address(), LEN.into());
         // SAFETY: the vector and the device memory both hold `bytes`.
         unsafe {
             self.stream().copy(memory.address(), values.as_ptr().cast(), bytes)?;
-            self.scan(&job, Start::Inclusive(None))?;
+            self.scan(job)?;
             self.stream().copy(values.as_mut_ptr().cast(), memory.address(), bytes)?;
         }
         Ok(values)

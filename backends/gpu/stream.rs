@@ -3,7 +3,7 @@
 use super::bindings::*;
 use super::runtime::{Description, Runtime, call};
 use crate::{Error, Result};
-use std::ffi::c_void;
+use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
 use std::sync::Mutex;
 
@@ -11,6 +11,7 @@ pub struct Stream {
     pub runtime: Runtime,
     pub device: Description,
     handle: *mut sf_stream,
+    modules: Mutex<Vec<*mut c_void>>,
     /// An error met where it could not be returned, for the next call that waits.
     deferred: Mutex<Option<Error>>,
 }
@@ -26,7 +27,7 @@ impl Stream {
         // SAFETY: the pointer is to a live variable.
         let status = unsafe { call!(runtime, open(device.index as i32, &mut handle)) };
         runtime.check(status, Some(&device))?;
-        Ok(Self { runtime, device, handle, deferred: Mutex::new(None) })
+        Ok(Self { runtime, device, handle, modules: Mutex::default(), deferred: Mutex::new(None) })
     }
 
     pub fn name(&self) -> String {
@@ -105,13 +106,24 @@ impl Stream {
         self.check(unsafe { call!(self.runtime, copy(self.handle, to, from, bytes as u64)) })
     }
 
-    pub fn find_kernel(&self, id: sf_kernel_id, width: u32) -> Result<sf_kernel> {
-        let mut kernel = sf_kernel::default();
-        // SAFETY: the pointer is to a live struct.
-        self.check(unsafe {
-            call!(self.runtime, find_kernel(self.handle, id, width, &mut kernel))
-        })?;
-        Ok(kernel)
+    /// `None` if no kernel of this name was compiled with the crate.
+    pub fn find_kernel(&self, name: &str, width: u32) -> Result<Option<sf_kernel>> {
+        let (name, mut kernel) = (CString::new(name).expect("a name has no NUL"), sf_kernel::default());
+        // SAFETY: the pointers are to a live string and struct.
+        self.check(unsafe { call!(self.runtime, find_kernel(self.handle, name.as_ptr(), width, &mut kernel)) })?;
+        Ok(Some(kernel).filter(|kernel| !kernel.handle.is_null()))
+    }
+
+    /// The kernels `run` and `describe`, which live as long as the stream.
+    ///
+    /// # Safety
+    /// `image` must be what the ABI's `load_module` takes.
+    pub unsafe fn load_module(&self, image: &[u8]) -> Result<(sf_kernel, sf_kernel)> {
+        let (mut run, mut describe) = <(sf_kernel, sf_kernel)>::default();
+        // SAFETY: the caller vouches for the image, and the pointers are to live structs.
+        let status = unsafe { call!(self.runtime, load_module(self.handle, image.as_ptr().cast(), &mut run, &mut describe)) };
+        self.modules.lock().unwrap().extend(Some(run.module).filter(|module| !module.is_null()));
+        self.check(status).map(|()| (run, describe))
     }
 
     /// # Safety
@@ -135,7 +147,7 @@ impl Stream {
     /// `args` must suit `id`, and its scratch must be null or hold `scratch_bytes`.
     pub unsafe fn vendor(
         &self,
-        id: sf_kernel_id,
+        id: sf_call,
         args: &sf_args,
         scratch_bytes: usize,
     ) -> Result<usize> {
@@ -151,7 +163,12 @@ impl Drop for Stream {
         if let Err(error) = self.synchronize() {
             log::error!("no call was left to report this: {error}");
         }
-        // SAFETY: nothing uses the handle after this.
-        unsafe { call!(self.runtime, close(self.handle)) }
+        // SAFETY: no work is pending, and nothing uses the modules or the handle after this.
+        unsafe {
+            for module in self.modules.get_mut().unwrap().drain(..) {
+                call!(self.runtime, unload_module(self.handle, module));
+            }
+            call!(self.runtime, close(self.handle));
+        }
     }
 }

@@ -11,6 +11,7 @@ pub const SMALLEST_TILE_BYTES: u64 = 16 << 10;
 
 /// Up to this many blocks of a reduce, the host joins their totals sooner than the device would.
 pub const HOST_JOINED_BLOCKS: usize = 256;
+pub const MAILBOX_BYTES: usize = 16 << 10;
 
 /// Rounds of `spin_loop` to watch for a result before asking the driver to wait.
 pub const POLL_ROUNDS: u32 = 1 << 15;

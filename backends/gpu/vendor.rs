@@ -1,11 +1,10 @@
 //! Calls into CUB or rocPRIM.
 
 use super::bindings::*;
-use super::context::{Context, Job};
-use super::difference::difference_args;
-use super::scan::scan_args;
+use super::context::Context;
+use super::kernels::Job;
 use crate::Result;
-use crate::call::{Builtin, Side, Start};
+use crate::call::Builtin;
 
 /// When a queue sends a call to the vendor's library instead of the native kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,35 +27,27 @@ impl VendorUse {
 }
 
 impl Context {
+    /// The bytes of the total.
+    ///
     /// # Safety
-    /// As for `scan`.
-    pub unsafe fn vendor_scan(&self, job: &Job, start: Start<u64>) -> Result<()> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.run_vendor(job.id(SF_SCAN), scan_args(job, start)) }
-    }
-
-    /// # Safety
-    /// As for `difference`.
-    pub unsafe fn vendor_difference(&self, job: &Job, side: Side) -> Result<()> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.run_vendor(job.id(SF_DIFFERENCE), difference_args(job, side)) }
-    }
-
-    /// # Safety
-    /// As for `reduce`.
-    pub unsafe fn vendor_reduce(&self, job: &Job) -> Result<u64> {
+    /// The job's one array must be of this context's memory, and hold the operator's scalars.
+    pub unsafe fn vendor_reduce(&self, mut job: Job, builtin: Builtin) -> Result<[u8; 8]> {
+        job.set_init(&builtin.identity);
         self.with_mailbox(|mailbox| {
-            let args =
-                sf_args { output: mailbox.prepare(1), init: job.builtin.identity, ..job.args() };
-            // SAFETY: the caller vouches for the input, and the mailbox holds any one element.
-            unsafe { self.run_vendor(job.id(SF_REDUCE), args) }?;
-            mailbox.receive_plain()
+            job.args.output = mailbox.prepare(size_of::<u64>());
+            // SAFETY: the caller vouches for the input, and the mailbox holds any one scalar.
+            unsafe {
+                self.run_vendor(SF_REDUCE, builtin, job.args)?;
+                mailbox.receive_plain()
+            }
         })
     }
 
     /// # Safety
-    /// `args` must suit `id`, and have no scratch.
-    unsafe fn run_vendor(&self, id: sf_kernel_id, args: sf_args) -> Result<()> {
+    /// The input and output must be equal or disjoint arrays of this context's memory, and hold the
+    /// operator's scalars.
+    pub unsafe fn run_vendor(&self, algorithm: sf_algorithm, builtin: Builtin, args: sf_args) -> Result<()> {
+        let id = sf_call { algorithm, operation: builtin.operation, scalar: builtin.scalar };
         let mut state = self.lock();
         // SAFETY: the first call only measures. The second gets that much, after a header whose
         // size keeps the alignment that rocPRIM needs.

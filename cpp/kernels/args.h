@@ -6,13 +6,15 @@ enum sf_layout {
   // Fixed by the float order (docs/float-order.md).
   SF_ROW_BYTES = 512,
   SF_PAGE_BYTES = 4096,
-  // The most pages that one block of a reduce takes.
-  SF_REDUCE_BLOCK_PAGES = 1024,
   // A scan has fewer than 2^SF_TILE_BITS tiles.
   SF_TILE_BITS = 23,
-  // Each look-back slot has a cache line to itself, as do the counters that precede them.
-  SF_SLOT_BYTES = 128,
+  // Each look-back slot has whole cache lines to itself, as do the counters that precede them.
+  SF_LINE_BYTES = 128,
   SF_HEADER_BYTES = 256,
+  // The most that a call passes: arrays, words of captured values, and words of a total.
+  SF_ARRAYS = 8,
+  SF_CAPTURED_WORDS = 64,
+  SF_TOTAL_WORDS = 40,
 };
 
 enum sf_flag {
@@ -25,6 +27,9 @@ enum sf_flag {
   SF_PASS_FINISH = 32,
   // Each block of a reduce sends its own total to the host.
   SF_HOST_JOINS = 64,
+  // A difference that reads its output, and the pass that saves each tile's outer neighbour first.
+  SF_IN_PLACE = 128,
+  SF_PASS_EDGES = 256,
 };
 
 // Maps an element's bits to an unsigned key, so that one kernel serves several operators:
@@ -36,17 +41,31 @@ typedef struct sf_key {
 } sf_key;
 
 typedef struct sf_args {
-  const void* input;
   void* output;
+  void* second_output;
   void* scratch;
   unsigned long long count;
-  unsigned long long init;
+  unsigned long long output_count;
   sf_key key;
   unsigned flags;
-  // Scan: tiles in all. Reduce: pages per block. Edges: elements per tile.
+  // Scan: tiles in all. Reduce: pages per block. Difference: elements per tile.
   unsigned extent;
   // Scan: the level that SF_PASS_GROUPS reads. Reduce: the result's tag.
   unsigned detail;
+  const void* arrays[SF_ARRAYS];
+  unsigned init[SF_TOTAL_WORDS];
+  unsigned captured[SF_CAPTURED_WORDS];
 } sf_args;
+
+// What the host must know of a kernel to plan its launches.
+typedef struct sf_shape {
+  unsigned max_threads;
+  // The elements that one thread takes of a tile or a page.
+  unsigned thread_count;
+  // The size of what one block leaves in scratch memory for others.
+  unsigned total_bytes;
+  // Reduce: the most pages for one block.
+  unsigned block_pages;
+} sf_shape;
 
 #endif

@@ -1,36 +1,13 @@
-// Adjacent difference. In place, a tile's outer neighbour may be overwritten before the tile
-// runs, so `Edges` first saves the one element that each tile needs.
+// Adjacent difference of an array with a built-in operator, in registers.
 #ifndef SCANFOLD_KERNELS_DIFFERENCE_HPP
 #define SCANFOLD_KERNELS_DIFFERENCE_HPP
 
+#include "edges.hpp"
 #include "lane.hpp"
 #include "shapes.hpp"
 #include "span.hpp"
 
 namespace scanfold {
-
-// Slot t gets the element across the boundary between tiles t and t + 1.
-template <class T>
-SF_DEVICE T* saved_edges(const sf_args& args) {
-  return reinterpret_cast<T*>(static_cast<char*>(args.scratch) + SF_HEADER_BYTES);
-}
-
-template <int W, class Op>
-struct Edges {
-  using T = typename Op::Value;
-  static constexpr int kThreads = kDifferenceShape.threads;
-  static constexpr int kBlocksPerUnit = 1;
-  static constexpr int kPacks = 0;
-  struct Shared {};
-
-  static SF_DEVICE void run(const Thread<W>& thread, Shared&, const sf_args& args) {
-    const u64 slot = u64(thread.block()) * thread.warps() * W + thread.index();
-    const u64 boundary = (slot + 1) * args.extent;
-    if (boundary >= args.count) return;
-    const u64 outer = args.flags & SF_RIGHT ? boundary : boundary - 1;
-    saved_edges<T>(args)[slot] = static_cast<const T*>(args.input)[outer];
-  }
-};
 
 template <int W, class Op>
 struct Difference {
@@ -39,11 +16,13 @@ struct Difference {
   static constexpr int kBlocksPerUnit = kDifferenceShape.blocks_per_unit;
   static constexpr int kPacks = kDifferenceShape.packs;
   static constexpr u32 kSpanCount = W * kPacks * Pack<T>::kCount;
+  static constexpr sf_shape kShape{kThreads, kSpanCount / W, sizeof(T)};
   struct Shared {};
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared&, const sf_args& args) {
+    if (args.flags & SF_PASS_EDGES) return save_edges<Array<T, 0>>(thread, args);
     const Op op(args.key);
-    const T* input = static_cast<const T*>(args.input);
+    const T* input = static_cast<const T*>(args.arrays[0]);
     T* output = static_cast<T*>(args.output);
     const bool right = args.flags & SF_RIGHT, in_place = input == output;
     const u32 lane = thread.lane(), warp = thread.warp();
@@ -54,7 +33,7 @@ struct Difference {
     const bool outermost = warp == (right ? thread.warps() - 1 : 0);
     T outside{};
     if (first < args.count && outside_at < args.count) {
-      outside = *(in_place && outermost ? saved_edges<T>(args) + (thread.block() - !right)
+      outside = *(in_place && outermost ? static_cast<const T*>(after_header(args)) + (thread.block() - !right)
                                         : input + outside_at);
     }
     // The element with no neighbour is copied.

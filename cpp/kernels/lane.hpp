@@ -12,23 +12,24 @@ SF_DEVICE Pack<T> zip_pack(const Op& op, Pack<T> a, Pack<T> b) {
   return Pack<T>::generate([&](int i) { return op(a.get(i), b.get(i)); });
 }
 
-// Joins neighbours, then neighbouring pairs, and so on.
+// Joins neighbours among the first `valid` values, then neighbouring pairs, and so on.
 template <class Op, class T, int N>
-SF_DEVICE T fold_pairwise(const Op& op, T (&values)[N]) {
+SF_DEVICE T fold_first(const Op& op, T (&values)[N], u32 valid) {
   SF_UNROLL
-  for (int half = 1; half < N; half *= 2) {
+  for (u32 half = 1; half < N; half *= 2) {
     SF_UNROLL
-    for (int i = 2 * half - 1; i < N; i += 2 * half) values[i] = op(values[i - half], values[i]);
+    for (u32 i = 0; i < N; i += 2 * half)
+      values[i] = choose(i + half < valid, op(values[i], values[i + half]), values[i]);
   }
-  return values[N - 1];
+  return values[0];
 }
 
-template <class Op, class T>
-SF_DEVICE T fold_pack(const Op& op, Pack<T> pack) {
-  T values[Pack<T>::kCount];
+template <class Op, class T, int K>
+SF_DEVICE T fold_pack(const Op& op, Pack<T, K> pack) {
+  T values[K];
   SF_UNROLL
-  for (int i = 0; i < Pack<T>::kCount; ++i) values[i] = pack.get(i);
-  return fold_pairwise(op, values);
+  for (int i = 0; i < K; ++i) values[i] = pack.get(i);
+  return fold_first(op, values, K);
 }
 
 template <class Op, class T>

@@ -23,6 +23,8 @@ template <int W, class Op>
 struct LookBack {
   using T = typename Op::Value;
   static constexpr u32 kLevelBits = kLog2<W>;
+  static constexpr u32 kSlotBytes =
+      (kPieces<T> * sizeof(Word) + SF_LINE_BYTES - 1) / SF_LINE_BYTES * SF_LINE_BYTES;
   // Epochs are even, which leaves this bit of a tag to mark a prefix.
   static constexpr u32 kPrefix = 1;
 
@@ -38,6 +40,12 @@ struct LookBack {
   const Op& op;
   Shared& shared;
   const sf_args& args;
+
+  // Which of the passes that never wait this is, or 0. CUDA and HIP devices always keep a started
+  // block running.
+  SF_DEVICE u32 pass() const {
+    return SF_LANGUAGE_SYCL ? args.flags & (SF_PASS_TOTALS | SF_PASS_GROUPS | SF_PASS_FINISH) : 0;
+  }
 
   // Gives the block its tile: by ticket if it may have to wait, else by position.
   SF_DEVICE u32 take_tile(bool by_ticket) const {
@@ -65,8 +73,12 @@ struct LookBack {
   SF_DEVICE T carry_to(u32 tile, T carry, T total, bool single_pass) const {
     if (args.extent == 1) return carry;
     if (single_pass) publish_total(tile, total);
-    carry = kAnyOrder<Op> && single_pass ? op(carry, through_chain(tile, total))
-                                         : through_tree(tile, carry, total, single_pass);
+    bool is_chained = false;
+    if constexpr (kAnyOrder<Op>) {
+      is_chained = single_pass;
+      if (is_chained) carry = op(carry, through_chain(tile, total));
+    }
+    if (!is_chained) carry = through_tree(tile, carry, total, single_pass);
     // Every other tile has published by now, so each has its ticket and has read the epoch.
     if (single_pass && tile == args.extent - 1 && thread.index() == 0) {
       store_relaxed(next_ticket(), 0u);
@@ -83,7 +95,7 @@ struct LookBack {
   SF_DEVICE Word* slot(u32 level, u32 index) const {
     SF_NO_UNROLL
     for (u32 below = 0; below < level; ++below) index += args.extent >> (below * kLevelBits);
-    return reinterpret_cast<Word*>(scratch() + SF_HEADER_BYTES + u64(index) * SF_SLOT_BYTES);
+    return reinterpret_cast<Word*>(scratch() + SF_HEADER_BYTES + u64(index) * kSlotBytes);
   }
 
   SF_DEVICE T through_chain(u32 tile, T total) const {

@@ -1,5 +1,5 @@
-// The built-in operators. Each has an identity, which pads partial tiles, and works on keys:
-// `encode` follows every load and `decode` precedes every store.
+// Operators. A built-in one has an identity, which pads partial tiles, and works on keys: `encode`
+// follows every load and `decode` precedes every store.
 #ifndef SCANFOLD_KERNELS_OPERATORS_HPP
 #define SCANFOLD_KERNELS_OPERATORS_HPP
 
@@ -94,8 +94,17 @@ struct Xor : Unkeyed<T> {
 };
 
 // Whether neither the order nor the association of the operands can change a result.
-template <class Op>
-constexpr bool kAnyOrder = typename Op::Value(0.5) == 0;
+template <class Op, class T = typename Op::Value>
+constexpr bool kAnyOrder = !__is_class(T) && !kSame<T, f32> && !kSame<T, f64>;
+
+// Any function of two elements. A function is pure and total, so kernels may also apply it to
+// values that they will discard.
+template <class Function, class T>
+struct Custom {
+  using Value = T;
+  const sf_args& args;
+  SF_DEVICE T operator()(T a, T b) const { return Function::call(args, a, b); }
+};
 
 // The elements that pad a tile, before encoding.
 template <class Op>

@@ -2,62 +2,25 @@
 #ifndef SCANFOLD_KERNELS_PACK_HPP
 #define SCANFOLD_KERNELS_PACK_HPP
 
-#include "../target.hpp"
+#include "words.hpp"
 
 namespace scanfold {
 
-// The leading bytes of `from`, zero-extended. Every supported device is little-endian.
-template <class To, class From>
-SF_DEVICE To copy_bits(const From& from) {
-  To to{};
-#if SF_LANGUAGE_CUDA
-  memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
-#else
-  __builtin_memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
-#endif
-  return to;
-}
+// The fewest elements that fill whole vectors or, if that takes over four, whole words.
+template <class T, int Unit = kClamp<kLowestBit<kBytes<T>>, 1, 16>>
+constexpr int kPackCount = kBytes<T> / Unit <= 4 ? 16 / Unit : 4 / kClamp<Unit, 1, 4>;
 
-// `?:` on variables chooses between their addresses, which can force them out of registers.
-template <class T>
-SF_DEVICE T choose(bool condition, T yes, T no) {
-  return condition ? yes : no;
-}
-
-template <class T>
-SF_DEVICE T smaller(T a, T b) {
-  return b < a ? b : a;
-}
+constexpr u32 kVectorBytes = sizeof(Vector);
 
 // Indices must be constants after unrolling, or the pack leaves the registers.
-template <class T>
+template <class T, int Count = kPackCount<T>>
 struct Pack {
-  static constexpr int kCount = sizeof(Vector) / sizeof(T);
-  Vector bits;
+  static constexpr int kCount = Count;
+  static constexpr int kWordCount = (Count * kBytes<T> + 3) / 4;
+  Words<kWordCount> bits;
 
-  SF_DEVICE T get(int i) const {
-    if constexpr (sizeof(T) < 4) {
-      return T(bits.word[i * sizeof(T) / 4] >> (i * sizeof(T) % 4 * 8));
-    } else if constexpr (sizeof(T) == 4) {
-      return copy_bits<T>(bits.word[i]);
-    } else {
-      return copy_bits<T>(bits.word[2 * i] | u64(bits.word[2 * i + 1]) << 32);
-    }
-  }
-
-  SF_DEVICE void set(int i, T value) {
-    if constexpr (sizeof(T) < 4) {
-      const u32 shift = i * sizeof(T) % 4 * 8;
-      u32& word = bits.word[i * sizeof(T) / 4];
-      word = (word & ~(u32(T(~0u)) << shift)) | u32(value) << shift;
-    } else if constexpr (sizeof(T) == 4) {
-      bits.word[i] = copy_bits<u32>(value);
-    } else {
-      bits.word[2 * i] = u32(copy_bits<u64>(value));
-      bits.word[2 * i + 1] = u32(copy_bits<u64>(value) >> 32);
-    }
-  }
-
+  SF_DEVICE T get(int i) const { return extract<T>(bits.word, i * kBytes<T>); }
+  SF_DEVICE void set(int i, T value) { insert(bits.word, i * kBytes<T>, value); }
   SF_DEVICE T first() const { return get(0); }
   SF_DEVICE T last() const { return get(kCount - 1); }
 
@@ -75,18 +38,18 @@ struct Pack {
   }
 };
 
-// Chooses word by word: a choice between whole structs makes compilers take their addresses.
-template <class T>
-SF_DEVICE Pack<T> choose(bool condition, Pack<T> yes, Pack<T> no) {
+// The same choice as for any struct, in fewer steps for the compiler.
+template <class T, int K>
+SF_DEVICE Pack<T, K> choose(bool condition, Pack<T, K> yes, Pack<T, K> no) {
   SF_UNROLL
-  for (int i = 0; i < 4; ++i)
+  for (int i = 0; i < Pack<T, K>::kWordCount; ++i)
     no.bits.word[i] = choose(condition, yes.bits.word[i], no.bits.word[i]);
   return no;
 }
 
 // The 16 bytes at `offset` in `low` followed by `high`. The offset is whole elements, under 16.
-template <class T>
-SF_DEVICE Pack<T> window(Pack<T> low, Pack<T> high, u32 offset) {
+template <class T, int K>
+SF_DEVICE Pack<T, K> window(Pack<T, K> low, Pack<T, K> high, u32 offset) {
   u32 word[8];
   SF_UNROLL
   for (int i = 0; i < 4; ++i) {

@@ -1,104 +1,74 @@
-// Reduce in one launch, in the order of docs/float-order.md: warps fold pages, each block joins
-// its pages, and the host or the block that finishes last joins the blocks.
+// Reduce in one launch: warps fold pages, each block joins its pages pairwise, and the host or the
+// block that finishes last joins the blocks.
 #ifndef SCANFOLD_KERNELS_REDUCE_HPP
 #define SCANFOLD_KERNELS_REDUCE_HPP
 
-#include "lane.hpp"
+#include "pages.hpp"
 #include "shapes.hpp"
-#include "span.hpp"
 #include "tagged.hpp"
 
 namespace scanfold {
 
-// Needs a commutative operator, and a power-of-two block of at most W warps.
-template <int W, class Op>
-struct Reduce {
-  using T = typename Op::Value;
-  static constexpr int kThreads = kReduceShape.threads;
-  static constexpr int kBlocksPerUnit = kReduceShape.blocks_per_unit;
-  static constexpr int kWarps = kThreads / W < W ? kThreads / W : W;
-  static constexpr int kPacks = SF_PAGE_BYTES / (W * kVectorBytes);
-  static constexpr u32 kPageCount = SF_PAGE_BYTES / sizeof(T);
+// Needs a power-of-two block of at most W warps.
+template <int W, class Pages>
+struct ReduceOf {
+  using T = typename Pages::Total;
+  static constexpr int kWarps = kClamp<kReduceShape.threads / W, 1, W>;
+  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kReduceShape.blocks_per_unit : 1;
   // Values that each thread takes in `join`: enough for a block's pages.
-  static constexpr int kRun = 16;
+  static constexpr int kRun = Pages::kThreadTotals;
+  static constexpr int kBlockPages = kClamp<kWarps * W * kRun, 1, 1024>;
+  static constexpr sf_shape kShape{kWarps * W, Pages::kPageCount / W, sizeof(T), kBlockPages};
 
   struct Shared {
-    T totals[SF_REDUCE_BLOCK_PAGES];
+    T totals[kBlockPages];
     T warp_totals[kWarps];
     bool is_last;
   };
 
-  // Folds a page in half until one element is left.
-  static SF_DEVICE T fold_page(const Thread<W>& thread, const Op& op, const sf_args& args,
-                               u64 page) {
-    Pack<T> packs[kPacks];
-    load_span(thread, static_cast<const T*>(args.input), args.count, page * kPageCount, padding(op),
-              packs);
-    if constexpr (sizeof(T) < 4) {
-      T total = Op::identity();
-      SF_UNROLL
-      for (int r = 0; r < kPacks; ++r) total = op(total, fold_pack(op, op.encode(packs[r])));
-      return fold_warp(thread, op, total);
-    } else {
-      SF_UNROLL
-      for (int r = 0; r < kPacks; ++r) packs[r] = op.encode(packs[r]);
-      SF_UNROLL
-      for (int half = kPacks / 2; half > 0; half /= 2) {
-        SF_UNROLL
-        for (int r = 0; r < half; ++r) packs[r] = zip_pack(op, packs[r], packs[r + half]);
-      }
-      Pack<T> pack = packs[0];
-      SF_UNROLL
-      for (u32 half = W / 2; half > 0; half /= 2) {
-        pack = zip_pack(op, pack, shuffle(thread, pack, thread.lane() ^ half));
-      }
-      SF_UNROLL
-      for (u32 half = kVectorBytes / 2; half >= sizeof(T); half /= 2) {
-        pack = zip_pack(op, pack, window(pack, pack, half));
-      }
-      return pack.first();
-    }
-  }
-
-  // The pairwise total of `count` values, at most kRun for each thread of the block.
+  // Gives lane 0 the pairwise total of `count` values, at most kRun for each thread of the block.
   template <class Load>
-  static SF_DEVICE T join(const Thread<W>& thread, const Op& op, Shared& shared, u32 count,
+  static SF_DEVICE T join(const Thread<W>& thread, const Pages& op, Shared& shared, u32 count,
                           Load load) {
-    T run[kRun];
+    const auto among = [&](u32 first, u32 each) {
+      return (count - smaller(count, first) + each - 1) / each;
+    };
+    const u32 first = thread.index() * kRun;
+    T run[kRun] = {};
     SF_UNROLL
     for (int i = 0; i < kRun; ++i) {
-      const u32 at = thread.index() * kRun + i;
-      run[i] = at < count ? load(at) : Op::identity();
+      if (first + i < count) run[i] = load(first + i);
     }
-    const T tree = build_tree<W>(thread, op, fold_pairwise(op, run));
-    if (thread.lane() == W - 1) shared.warp_totals[thread.warp()] = tree;
+    const T total = fold_lanes<W>(thread, op, fold_first(op, run, among(first, 1)),
+                                  among(thread.warp() * W * kRun, kRun));
+    if (thread.lane() == 0) shared.warp_totals[thread.warp()] = total;
     thread.barrier();
-    const T own =
-        thread.lane() < thread.warps() ? shared.warp_totals[thread.lane()] : Op::identity();
-    return shuffle(thread, build_tree<kWarps>(thread, op, own), kWarps - 1);
+    return fold_lanes<kWarps>(thread, op, shared.warp_totals[thread.lane() % thread.warps()],
+                              smaller(among(0, W * kRun), thread.warps()));
   }
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared& shared, const sf_args& args) {
-    const Op op(args.key);
+    const Pages op{args};
     const u64 first_page = u64(thread.block()) * args.extent;
-    const u64 all_pages = (args.count + kPageCount - 1) / kPageCount;
+    const u64 all_pages = (args.count + Pages::kPageCount - 1) / Pages::kPageCount;
     const u32 pages = u32(smaller<u64>(args.extent, all_pages - first_page));
     const auto from_shared = [&](u32 at) { return shared.totals[at]; };
 
-    T total = Op::identity();
+    T total{};
     for (u32 page = thread.warp(); page < pages; page += thread.warps()) {
-      total = fold_page(thread, op, args, first_page + page);
+      total = op.fold(thread, first_page + page);
       if (thread.lane() == 0) shared.totals[page] = total;
     }
     if (pages > 1) {
       thread.barrier();
       total = join(thread, op, shared, pages, from_shared);
     }
+    if (thread.warp() == 0) total = op.settle(thread, total);
 
     const bool host_joins = args.flags & SF_HOST_JOINS;
     if (!host_joins) {
       u32* finished = static_cast<u32*>(args.scratch);
-      T* block_totals = reinterpret_cast<T*>(static_cast<char*>(args.scratch) + SF_HEADER_BYTES);
+      T* block_totals = static_cast<T*>(after_header(args));
       if (thread.index() == 0) {
         block_totals[thread.block()] = total;
         fence();
@@ -111,22 +81,31 @@ struct Reduce {
       thread.barrier();
       if (!shared.is_last) return;
 
+      // Each round leaves a total for each batch at the front.
       const u32 batch = thread.warps() * W * kRun;
-      const u32 batches = (thread.blocks() + batch - 1) / batch;
-      for (u32 i = 0; i < batches; ++i) {
-        total = join(thread, op, shared, thread.blocks() - i * batch,
-                     [&](u32 at) { return block_totals[i * batch + at]; });
-        if (thread.index() == 0) shared.totals[i] = total;
-        thread.barrier();
+      SF_NO_UNROLL
+      for (u32 count = thread.blocks(); count > 1; count = (count + batch - 1) / batch) {
+        SF_NO_UNROLL
+        for (u32 i = 0; i * batch < count; ++i) {
+          total = join(thread, op, shared, count - i * batch,
+                       [&](u32 at) { return block_totals[i * batch + at]; });
+          if (count > batch && thread.index() == 0) block_totals[i] = total;
+          thread.barrier();
+        }
       }
-      if (batches > 1) total = join(thread, op, shared, batches, from_shared);
     }
     if (thread.index() == 0) {
       Word* slot = static_cast<Word*>(args.output) + (host_joins ? thread.block() * kPieces<T> : 0);
-      publish_to_host(slot, op.decode(Pack<T>::splat(total)).first(), args.detail);
+      publish_to_host(slot, op.decode(total), args.detail);
     }
   }
 };
+
+template <int W, class Op, class In>
+struct Reduce : ReduceOf<W, HalvedPages<W, Op, In>> {};
+
+template <int W, class Op, class In>
+struct PairwiseReduce : ReduceOf<W, PairwisePages<W, Op, In>> {};
 
 }  // namespace scanfold
 

@@ -1,25 +1,27 @@
-// Scan in a single pass. While a block looks back, each warp holds one span of the tile in
+// Scan with a built-in operator, in a single pass. While a block looks back, each warp holds one span of the tile in
 // registers and, where the tuning says so, parks a second in shared memory.
 #ifndef SCANFOLD_KERNELS_SCAN_HPP
 #define SCANFOLD_KERNELS_SCAN_HPP
 
 #include "look_back.hpp"
+#include "output.hpp"
 #include "shapes.hpp"
 #include "span_scan.hpp"
 
 namespace scanfold {
 
 // Needs a commutative operator, and a power-of-two block of at most W spans.
-template <int W, class Op>
+template <int W, class Op, class In, class Out>
 struct Scan {
   using T = typename Op::Value;
-  static constexpr int kThreads = kScanShapeOf<Op>.threads;
-  static constexpr int kBlocksPerUnit = kScanShapeOf<Op>.blocks_per_unit;
-  static constexpr int kSpanPacks = kScanShapeOf<Op>.packs;
+  static constexpr int kThreads = kScanShapeOf<Op, In>.threads;
+  static constexpr int kBlocksPerUnit = kScanShapeOf<Op, In>.blocks_per_unit;
+  static constexpr int kSpanPacks = kScanShapeOf<Op, In>.packs;
   static constexpr int kWarpSpans = kScanParks ? 2 : 1;
-  static constexpr int kPacks = kWarpSpans * kSpanPacks;
   static constexpr int kSpans = kThreads / W * kWarpSpans < W ? kThreads / W * kWarpSpans : W;
   static constexpr u32 kSpanCount = W * kSpanPacks * Pack<T>::kCount;
+  static constexpr sf_shape kShape{kThreads, kWarpSpans * kSpanCount / W,
+                                   LookBack<W, Op>::kSlotBytes};
   using Packs = Pack<T>[kSpanPacks];
 
   struct Shared {
@@ -40,9 +42,9 @@ struct Scan {
   // Loads the warp's first span into `packs`, and parks its second.
   static SF_DEVICE void load(const Thread<W>& thread, const Op& op, Shared& shared,
                              const sf_args& args, u64 first, Packs& packs) {
-    const T* input = static_cast<const T*>(args.input);
+    const T* input = static_cast<const T*>(args.arrays[0]);
     int span = kWarpSpans - 1;
-    if (kScanParks && reinterpret_cast<u64>(input) % kVectorBytes == 0 &&
+    if (kScanParks && kIsArray<In> && is_aligned<kVectorBytes>(input) &&
         first + 2 * kSpanCount <= args.count) {
       const Vector* from =
           reinterpret_cast<const Vector*>(input + first + kSpanCount) + thread.lane();
@@ -53,7 +55,7 @@ struct Scan {
     }
     SF_NO_UNROLL
     for (;; --span) {
-      load_span(thread, input, args.count, first + span * kSpanCount, padding(op), packs);
+      load_input<In>(thread, args, first + span * kSpanCount, padding(op), packs);
       if (span == 0) break;
       SF_UNROLL
       for (int r = 0; r < kSpanPacks; ++r) shared.parked[r][thread.index()] = packs[r].bits;
@@ -62,13 +64,23 @@ struct Scan {
     for (int r = 0; r < kSpanPacks; ++r) packs[r] = op.encode(packs[r]);
   }
 
+  static SF_DEVICE void put_elements(const Thread<W>& thread, const sf_args& args, u64 first,
+                                     const Packs& packs) {
+    SF_UNROLL
+    for (int r = 0; r < kSpanPacks; ++r) {
+      SF_UNROLL
+      for (int i = 0; i < Pack<T>::kCount; ++i) {
+        const u64 at = first + (r * W + thread.lane()) * Pack<T>::kCount + i;
+        if (at < args.count) Out::put(args, at, packs[r].get(i));
+      }
+    }
+  }
+
   template <class SpanScan>
   static SF_DEVICE void run_with(const Thread<W>& thread, Shared& shared, const sf_args& args) {
     const Op op(args.key);
     const LookBack<W, Op> look_back{thread, op, shared.look_back, args};
-    // CUDA and HIP devices always keep a started block running.
-    const u32 pass =
-        SF_LANGUAGE_SYCL ? args.flags & (SF_PASS_TOTALS | SF_PASS_GROUPS | SF_PASS_FINISH) : 0;
+    const u32 pass = look_back.pass();
     const u32 lane = thread.lane(), own = thread.warp() * kWarpSpans,
               spans = thread.warps() * kWarpSpans;
 
@@ -95,7 +107,7 @@ struct Scan {
     const T total = shuffle(thread, span_tree, kSpans - 1);
     if (pass == SF_PASS_TOTALS) return look_back.publish_total(tile, total);
 
-    T carry = args.flags & SF_HAS_INIT ? op.encode(Pack<T>::splat(copy_bits<T>(args.init))).first()
+    T carry = args.flags & SF_HAS_INIT ? op.encode(Pack<T>::splat(extract<T>(args.init, 0))).first()
                                        : Op::identity();
     carry = look_back.carry_to(tile, carry, total, pass == 0);
     carry = carry_through_tree<kSpans>(thread, op, carry, span_tree, own);
@@ -106,9 +118,13 @@ struct Scan {
                                                 first + span * kSpanCount);
       scan.finish(thread, op, carry, args.flags & SF_EXCLUSIVE, packs, [&](int r, Pack<T> results) {
         packs[r] = op.decode(results);
-        writer.offer(r, packs[r]);
+        if constexpr (kSame<Out, Store>) writer.offer(r, packs[r]);
       });
-      writer.finish(packs);
+      if constexpr (kSame<Out, Store>) {
+        writer.finish(packs);
+      } else {
+        put_elements(thread, args, first + span * kSpanCount, packs);
+      }
       if (span == kWarpSpans - 1) break;
       SF_UNROLL
       for (int r = 0; r < kSpanPacks; ++r) packs[r] = parked(r);

@@ -2,13 +2,20 @@
 #ifndef SCANFOLD_KERNELS_SHAPES_HPP
 #define SCANFOLD_KERNELS_SHAPES_HPP
 
+#include "input.hpp"
 #include "operators.hpp"
 
 namespace scanfold {
 
+#ifndef SF_T1
+#define SF_T1 256
+#define SF_T2 11
+#define SF_T3 4
+#endif
+
 struct Shape {
   int threads;          // in the largest block
-  int packs;            // that each thread holds in registers
+  int packs;            // that each thread holds
   int blocks_per_unit;  // that should fit on a compute unit, which caps the registers
 };
 
@@ -18,16 +25,19 @@ struct Shape {
 constexpr Shape kScanShape{256, 8, 3};
 constexpr Shape kSumScanShape{128, 16, 3};
 constexpr Shape kDifferenceShape{512, 4, 2};
+constexpr Shape kTileShape{SF_T1, SF_T2, SF_T3};
 #elif SF_LANGUAGE_HIP
 // Not measured.
 constexpr Shape kScanShape{256, 8, 1};
 constexpr Shape kSumScanShape = kScanShape;
 constexpr Shape kDifferenceShape{512, 4, 1};
+constexpr Shape kTileShape{256, 5, 1};
 #else
 // Not measured. A sub-group on an Intel GPU has only 4 KiB of registers.
 constexpr Shape kScanShape{256, 4, 1};
 constexpr Shape kSumScanShape = kScanShape;
 constexpr Shape kDifferenceShape{256, 2, 1};
+constexpr Shape kTileShape{128, 9, 1};
 #endif
 // Whether a scan holds as many packs again in shared memory.
 constexpr bool kScanParks = SF_LANGUAGE_CUDA;
@@ -41,10 +51,10 @@ constexpr int kScanGroup = sizeof(T) == 2 || sizeof(T) == 4 ? 2 : 16;
 template <class T>
 constexpr int kScanAbreast = sizeof(T) == 4 ? 4 : 8;
 
-template <class Op>
+template <class Op, class In>
 constexpr Shape kScanShapeOf = kScanShape;
 template <class T>
-constexpr Shape kScanShapeOf<Add<T>> = kSumScanShape;
+constexpr Shape kScanShapeOf<Add<T>, Array<T, 0>> = kSumScanShape;
 
 }  // namespace scanfold
 

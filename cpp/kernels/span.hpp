@@ -4,11 +4,10 @@
 #ifndef SCANFOLD_KERNELS_SPAN_HPP
 #define SCANFOLD_KERNELS_SPAN_HPP
 
+#include "input.hpp"
 #include "warp.hpp"
 
 namespace scanfold {
-
-constexpr u32 kVectorBytes = sizeof(Vector);
 
 // The aligned vectors under a span. Offsets are bytes from the first of them.
 template <class T>
@@ -50,13 +49,13 @@ struct Cover {
 template <int W, int R, class T>
 SF_DEVICE void load_span(const Thread<W>& thread, const T* array, u64 count, u64 first,
                          Pack<T> fill, Pack<T> (&packs)[R]) {
-  constexpr u32 kBytes = R * W * kVectorBytes;
+  constexpr u32 kSpanBytes = R * W * kVectorBytes;
   const u32 lane = thread.lane();
-  const Cover<T> cover(array, count, first, kBytes + kVectorBytes);
+  const Cover<T> cover(array, count, first, kSpanBytes + kVectorBytes);
   const u32 begin = first == 0 ? cover.shift : 0;
   Pack<T> beyond = fill;  // in lane 0, the extra vector that a shifted span reaches into
 
-  if (begin == 0 && cover.end >= kBytes + (cover.shift ? kVectorBytes : 0)) {
+  if (begin == 0 && cover.end >= kSpanBytes + (cover.shift ? kVectorBytes : 0)) {
     SF_UNROLL
     for (int r = 0; r < R; ++r) packs[r].bits = load_vector(cover.vector(lane) + r * W);
     if (cover.shift && lane == 0) beyond.bits = load_vector(cover.vector(R * W));
@@ -84,18 +83,44 @@ SF_DEVICE void load_span(const Thread<W>& thread, const T* array, u64 count, u64
   }
 }
 
+// The same for any input whose elements have the bits of a T.
+template <class In, int W, int R, class T>
+SF_DEVICE void load_input(const Thread<W>& thread, const sf_args& args, u64 first, Pack<T> fill,
+                          Pack<T> (&packs)[R]) {
+  if constexpr (kIsArray<In>) {
+    load_span(thread, static_cast<const T*>(args.arrays[0]), args.count, first, fill, packs);
+  } else {
+    constexpr int K = Pack<T>::kCount, kPacks = kBatch<In, K, 128, R>;
+    const u32 own = thread.lane() * K;
+    SF_UNROLL
+    for (int done = 0; done < R; done += kPacks) {
+      Pack<typename In::Value, K> values[kPacks];
+      In::load(args, {i64(first + own + done * W * K), W * K, kPacks}, values);
+      SF_UNROLL
+      for (int r = 0; r < kPacks; ++r) packs[done + r].bits = values[r].bits;
+    }
+    if (first + R * W * K <= args.count) return;
+    const u32 valid = first < args.count ? u32(args.count - first) : 0;
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      packs[r] = Pack<T>::generate(
+          [&](int i) { return choose(own + r * W * K + i < valid, packs[r].get(i), fill.first()); });
+    }
+  }
+}
+
 // Stores the span that starts at element `first`, and nothing outside it or the array. Offer each
 // pack as soon as it is ready, then finish with all of them.
 template <int W, int R, class T>
 struct SpanWriter {
-  static constexpr u32 kBytes = R * W * kVectorBytes;
+  static constexpr u32 kSpanBytes = R * W * kVectorBytes;
   const Thread<W>& thread;
   const Cover<T> cover;
 
   SF_DEVICE SpanWriter(const Thread<W>& thread, T* array, u64 count, u64 first)
-      : thread(thread), cover(array, count, first, kBytes) {}
+      : thread(thread), cover(array, count, first, kSpanBytes) {}
 
-  SF_DEVICE bool whole_vectors() const { return cover.shift == 0 && cover.end == kBytes; }
+  SF_DEVICE bool whole_vectors() const { return cover.shift == 0 && cover.end == kSpanBytes; }
 
   SF_DEVICE void offer(int r, Pack<T> pack) const {
     if (whole_vectors()) store_vector(cover.vector(thread.lane()) + r * W, pack.bits);

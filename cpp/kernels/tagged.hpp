@@ -3,7 +3,7 @@
 #ifndef SCANFOLD_KERNELS_TAGGED_HPP
 #define SCANFOLD_KERNELS_TAGGED_HPP
 
-#include "pack.hpp"
+#include "words.hpp"
 
 namespace scanfold {
 
@@ -11,12 +11,12 @@ constexpr int kPieceBits = 4 * sizeof(Word);
 constexpr Word kPieceMask = (Word(1) << kPieceBits) - 1;
 
 template <class T>
-constexpr int kPieces = (8 * sizeof(T) + kPieceBits - 1) / kPieceBits;
+constexpr int kPieces = (8 * kBytes<T> + kPieceBits - 1) / kPieceBits;
 
 template <class T>
 SF_DEVICE Word tagged_piece(T value, int piece, u32 tag) {
-  return Word(tag) << kPieceBits |
-         (Word(copy_bits<u64>(value) >> (piece * kPieceBits)) & kPieceMask);
+  const u32 word = copy_bits<Words<kWords<T>>>(value).word[piece * kPieceBits / 32];
+  return Word(tag) << kPieceBits | (word >> (piece * kPieceBits % 32) & kPieceMask);
 }
 
 template <class T>
@@ -40,11 +40,11 @@ SF_DEVICE bool await(const Word* slot, u32 tag, u32 option, T& value) {
     for (int i = 0; i < kPieces<T>; ++i) words[i] = load_relaxed(slot + i);
     const u32 found = u32(words[0] >> kPieceBits);
     bool whole = (found & ~option) == tag;
-    u64 bits = 0;
+    Words<kWords<T>> bits{};
     SF_UNROLL
     for (int i = 0; i < kPieces<T>; ++i) {
       whole &= words[i] >> kPieceBits == found;
-      bits |= u64(words[i] & kPieceMask) << (i * kPieceBits);
+      bits.word[i * kPieceBits / 32] |= u32(words[i] & kPieceMask) << (i * kPieceBits % 32);
     }
     if (whole) {
       value = copy_bits<T>(bits);

@@ -13,12 +13,9 @@ constexpr int kLog2 = (N > 1) + (N > 2) + (N > 4) + (N > 8) + (N > 16) + (N > 32
 // The value that lane `from` holds, of any size.
 template <int W, class T>
 SF_DEVICE T shuffle(const Thread<W>& thread, T value, u32 from) {
-  struct Words {
-    u32 word[(sizeof(T) + 3) / 4];
-  };
-  Words words = copy_bits<Words>(value);
+  Words<kWords<T>> words = copy_bits<Words<kWords<T>>>(value);
   SF_UNROLL
-  for (u32& word : words.word) word = thread.shuffle(word, from);
+  for (int i = 0; i < kWords<T>; ++i) words.word[i] = thread.shuffle(words.word[i], from);
   return copy_bits<T>(words);
 }
 
@@ -41,6 +38,27 @@ SF_DEVICE T fold_warp(const Thread<W>& thread, const Op& op, T value) {
   return value;
 }
 
+// Gives lane 0 the pairwise total of the first `valid` lanes, which are at most `Count`.
+template <int Count, int W, class Op, class T>
+SF_DEVICE T fold_lanes(const Thread<W>& thread, const Op& op, T value, u32 valid) {
+  SF_UNROLL
+  for (u32 half = 1; half < Count; half *= 2) {
+    const T right = shuffle(thread, value, (thread.lane() + half) % W);
+    value = choose(thread.lane() + half < valid, op(value, right), value);
+  }
+  return value;
+}
+
+// Gives each of the first `count` lanes the total of the lanes up to it.
+template <int W, class Op, class T>
+SF_DEVICE T scan_lanes(const Thread<W>& thread, const Op& op, T value, u32 count) {
+  for (u32 step = 1; step < count; step *= 2) {
+    const T left = shuffle(thread, value, (thread.lane() - step) % W);
+    value = choose(thread.lane() >= step, op(left, value), value);
+  }
+  return value;
+}
+
 // Builds the pairwise tree over the first `Count` lanes. Each lane gets the largest aligned
 // power-of-two block that ends with it, so lane Count - 1 gets the total.
 template <int Count, int W, class Op, class T>
@@ -48,7 +66,7 @@ SF_DEVICE T build_tree(const Thread<W>& thread, const Op& op, T value) {
   SF_UNROLL
   for (u32 half = 1; half < Count; half *= 2) {
     const T left = shuffle(thread, value, (thread.lane() - half) % W);
-    if ((thread.lane() + 1) % (2 * half) == 0) value = op(left, value);
+    value = choose((thread.lane() + 1) % (2 * half) == 0, op(left, value), value);
   }
   return value;
 }

@@ -14,7 +14,7 @@ typedef enum sf_status {
   SF_NO_DRIVER,
 } sf_status;
 
-typedef enum sf_algorithm { SF_SCAN, SF_REDUCE, SF_DIFFERENCE, SF_EDGES } sf_algorithm;
+typedef enum sf_algorithm { SF_SCAN, SF_REDUCE, SF_DIFFERENCE } sf_algorithm;
 
 typedef enum sf_operation {
   SF_ADD,
@@ -27,16 +27,18 @@ typedef enum sf_operation {
 
 typedef enum sf_scalar { SF_U8, SF_U16, SF_U32, SF_U64, SF_F32, SF_F64 } sf_scalar;
 
-typedef struct sf_kernel_id {
+// A call of the vendor's library.
+typedef struct sf_call {
   sf_algorithm algorithm;
   sf_operation operation;
   sf_scalar scalar;
-} sf_kernel_id;
+} sf_call;
 
 typedef struct sf_kernel {
   void* handle;
-  unsigned max_threads;
-  unsigned thread_bytes;
+  // What it was loaded from; null if it was compiled with the crate.
+  void* module;
+  sf_shape shape;
 } sf_kernel;
 
 typedef enum sf_memory {
@@ -90,13 +92,20 @@ typedef struct sf_api {
   // Either side may be ordinary host memory, which is in use until the stream is synchronised.
   sf_status (*copy)(sf_stream* stream, void* to, const void* from, unsigned long long bytes);
 
-  sf_status (*find_kernel)(sf_stream* stream, sf_kernel_id id, unsigned width, sf_kernel* kernel);
+  // The handle is null if the catalogue has no kernel of this name.
+  sf_status (*find_kernel)(sf_stream* stream, const char* name, unsigned width, sf_kernel* kernel);
+  // Loads the two kernels of generated.inc, without their shapes. The image is machine code or, for
+  // SYCL, source that ends with a NUL.
+  sf_status (*load_module)(sf_stream* stream, const void* image, sf_kernel* run,
+                           sf_kernel* describe);
+  // No pending work may use it.
+  void (*unload_module)(sf_stream* stream, void* module);
   sf_status (*launch)(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, unsigned threads,
                       const sf_args* args);
 
   // Runs CUB or rocPRIM; null if it was not built. With null scratch, only sets `scratch_bytes`.
   // A reduce needs init and writes one plain value to the output; a difference only subtracts.
-  sf_status (*vendor)(sf_stream* stream, sf_kernel_id id, const sf_args* args,
+  sf_status (*vendor)(sf_stream* stream, sf_call id, const sf_args* args,
                       unsigned long long* scratch_bytes);
 } sf_api;
 

@@ -1,51 +1,69 @@
-// Which kernels exist.
+// The kernels that are compiled with the crate, grouped by the scalar type of their unit.
 #ifndef SCANFOLD_SHIM_CATALOGUE_HPP
 #define SCANFOLD_SHIM_CATALOGUE_HPP
 
-#include <type_traits>
-
 #include "../kernels/difference.hpp"
+#include "../kernels/functions.hpp"
 #include "../kernels/reduce.hpp"
 #include "../kernels/scan.hpp"
-#include "abi.h"
+#include "entry.hpp"
 
 namespace scanfold {
 
-template <template <int, class> class Algorithm, class Op>
-struct Entry {
-  template <int W>
-  using Kernel = Algorithm<W, Op>;
-};
-
-template <class Op, class Visit>
-void select_algorithm(sf_algorithm algorithm, Visit visit) {
-  using T = typename Op::Value;
-  if (algorithm == SF_DIFFERENCE) visit(Entry<Difference, Op>{});
-  if constexpr (std::is_same_v<Op, Add<T>>) {
-    if (algorithm == SF_EDGES) visit(Entry<Edges, Op>{});
-  }
-  if constexpr (!std::is_same_v<Op, Subtract<T>>) {
-    if (algorithm == SF_SCAN) visit(Entry<Scan, Op>{});
-    if (algorithm == SF_REDUCE) visit(Entry<Reduce, Op>{});
+inline bool equal_but_for_spaces(const char* a, const char* b) {
+  for (;; ++a, ++b) {
+    while (*a == ' ') ++a;
+    while (*b == ' ') ++b;
+    if (*a != *b || !*a) return *a == *b;
   }
 }
 
-// Calls `visit` with the Entry that `id` names among the kernels for T, if there is one.
+#define SF_KERNEL(...) \
+  if (equal_but_for_spaces(name, #__VA_ARGS__)) visit(Entry<__VA_ARGS__>{})
+#define SF_ASSOCIATIVE(Op, T)                  \
+  SF_KERNEL(Scan, Op<T>, Array<T, 0>, Store); \
+  SF_KERNEL(Reduce, Op<T>, Array<T, 0>);       \
+  SF_KERNEL(Difference, Op<T>)
+#define SF_NUMBER(T)           \
+  SF_ASSOCIATIVE(Add, T);      \
+  SF_ASSOCIATIVE(Multiply, T); \
+  SF_KERNEL(Difference, Subtract<T>)
+#define SF_INTEGER(T)       \
+  SF_NUMBER(T);             \
+  SF_ASSOCIATIVE(Least, T); \
+  SF_ASSOCIATIVE(And, T);   \
+  SF_ASSOCIATIVE(Xor, T)
+#define SF_FLOAT(T) \
+  SF_NUMBER(T);     \
+  SF_KERNEL(Reduce, Add<T>, Zip<Times, Array<T, 0>, Array<T, 1>>)
+#define SF_WIDENED_SUM(From, To) \
+  SF_KERNEL(PairwiseReduce, Custom<Plus, To>, Map<As<To>, Array<From, 0>>)
+#define SF_WIDENED_SCAN(From, To) SF_KERNEL(Scan, Add<To>, Map<As<To>, Array<From, 0>>, Store)
+
+// Calls `visit` with the Entry that has this name in the group of T, if there is one.
 template <class T, class Visit>
-void select_kernel(sf_kernel_id id, Visit visit) {
-  if (id.operation == SF_ADD) select_algorithm<Add<T>>(id.algorithm, visit);
-  if (id.operation == SF_SUBTRACT) select_algorithm<Subtract<T>>(id.algorithm, visit);
-  if (id.operation == SF_MULTIPLY) select_algorithm<Multiply<T>>(id.algorithm, visit);
-  if constexpr (std::is_integral_v<T>) {
-    if (id.operation == SF_LEAST) select_algorithm<Least<T>>(id.algorithm, visit);
-    if (id.operation == SF_AND) select_algorithm<And<T>>(id.algorithm, visit);
-    if (id.operation == SF_XOR) select_algorithm<Xor<T>>(id.algorithm, visit);
+void select_kernel(const char* name, Visit visit) {
+  if constexpr (kSame<T, u8>) {
+    SF_INTEGER(u8);
+  } else if constexpr (kSame<T, u16>) {
+    SF_INTEGER(u16);
+  } else if constexpr (kSame<T, u32>) {
+    SF_INTEGER(u32);
+  } else if constexpr (kSame<T, u64>) {
+    SF_INTEGER(u64);
+  } else if constexpr (kSame<T, f32>) {
+    SF_FLOAT(f32);
+    SF_WIDENED_SCAN(u8, u32);
+    SF_WIDENED_SCAN(bool, u32);
+    SF_WIDENED_SUM(u8, u64);
+    SF_WIDENED_SUM(bool, u64);
+  } else {
+    SF_FLOAT(f64);
+    SF_KERNEL(Reduce, Add<f64>, Map<As<f64>, Array<f32, 0>>);
+    SF_WIDENED_SCAN(u32, u64);
+    SF_WIDENED_SUM(u32, u64);
+    SF_WIDENED_SUM(i32, i64);
   }
-}
-
-template <class Kernel>
-sf_kernel describe_kernel(void* handle) {
-  return {handle, unsigned(Kernel::kThreads), unsigned(Kernel::kPacks * sizeof(Vector))};
 }
 
 }  // namespace scanfold

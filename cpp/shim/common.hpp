@@ -15,7 +15,7 @@
 
 namespace scanfold {
 
-inline thread_local char error_text[1024];
+inline thread_local char error_text[4096];
 
 inline const char* last_error() { return error_text; }
 
@@ -24,9 +24,9 @@ inline sf_status fail(sf_status status, const char* what, const char* why) {
   return status;
 }
 
-// The handle is null if there is no such kernel.
+// Sets `found` if the kernel is in the group of T.
 template <class T>
-sf_kernel look_up(sf_kernel_id id, unsigned width);
+void look_up(const char* name, unsigned width, sf_kernel* found);
 
 }  // namespace scanfold
 

@@ -25,9 +25,11 @@ auto with_scalar(sf_scalar scalar, Visit visit) {
   }
 }
 
-inline sf_status look_up(sf_kernel_id id, unsigned width, sf_kernel* kernel) {
-  *kernel = with_scalar(id.scalar, [&](auto zero) { return look_up<decltype(zero)>(id, width); });
-  return kernel->handle ? SF_OK : fail(SF_FAILED, "finding a kernel", "it was not built");
+inline sf_kernel look_up(const char* name, unsigned width) {
+  sf_kernel found{};
+  for (int scalar = SF_U8; scalar <= SF_F64; ++scalar)
+    with_scalar(sf_scalar(scalar), [&](auto zero) { look_up<decltype(zero)>(name, width, &found); });
+  return found;
 }
 
 }  // namespace scanfold

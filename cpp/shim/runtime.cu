@@ -19,11 +19,17 @@ struct Driver {
   // Spares each launch the runtime's search for the kernel. Its codes are the runtime's too.
   Error (*launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                   cudaStream_t, void**, void**) = nullptr;
+  Error (*load_module)(void**, const void*) = nullptr;
+  Error (*get_function)(void**, void*, const char*) = nullptr;
+  Error (*unload_module)(void*) = nullptr;
   Error error = find("cuCtxGetCurrent", get_context);
 
   Driver() {
     if (error == cudaSuccess) error = find("cuCtxSetCurrent", set_context);
     if (error == cudaSuccess) error = find("cuLaunchKernel", launch);
+    if (error == cudaSuccess) error = find("cuModuleLoadData", load_module);
+    if (error == cudaSuccess) error = find("cuModuleGetFunction", get_function);
+    if (error == cudaSuccess) error = find("cuModuleUnload", unload_module);
   }
 
   template <class Function>
@@ -63,6 +69,21 @@ sf_status on_device(sf_stream* stream, Action action) {
 #else
 
 using Properties = hipDeviceProp_t;
+
+struct Driver {
+  static Error load_module(void** module, const void* image) {
+    return hipModuleLoadData(reinterpret_cast<hipModule_t*>(module), image);
+  }
+  static Error get_function(void** function, void* module, const char* name) {
+    return hipModuleGetFunction(reinterpret_cast<hipFunction_t*>(function),
+                                static_cast<hipModule_t>(module), name);
+  }
+  static Error unload_module(void* module) {
+    return hipModuleUnload(static_cast<hipModule_t>(module));
+  }
+};
+
+Driver the_driver() { return {}; }
 
 template <class Action>
 sf_status on_device(sf_stream* stream, Action action) {
@@ -161,9 +182,10 @@ sf_status copy(sf_stream* stream, void* to, const void* from, u64 bytes) {
 }
 
 // This loads the kernel, so that missing code shows here and not at a launch.
-sf_status find_kernel(sf_stream* stream, sf_kernel_id id, unsigned width, sf_kernel* kernel) {
-  if (const sf_status status = look_up(id, width, kernel)) return status;
+sf_status find_kernel(sf_stream* stream, const char* name, unsigned width, sf_kernel* kernel) {
+  *kernel = look_up(name, width);
   const void* symbol = kernel->handle;
+  if (!symbol) return SF_OK;
 #if SF_LANGUAGE_CUDA
   return SF_ON_DEVICE(
       stream, cudaGetFuncBySymbol(reinterpret_cast<cudaFunction_t*>(&kernel->handle), symbol));
@@ -173,6 +195,19 @@ sf_status find_kernel(sf_stream* stream, sf_kernel_id id, unsigned width, sf_ker
 #endif
 }
 
+sf_status load_module(sf_stream* stream, const void* image, sf_kernel* run, sf_kernel* describe) {
+  return on_device(stream, [&] {
+    SF_TRY(the_driver().load_module(&run->module, image));
+    describe->module = run->module;
+    SF_TRY(the_driver().get_function(&run->handle, run->module, "run"));
+    return check(the_driver().get_function(&describe->handle, run->module, "describe"));
+  });
+}
+
+void unload_module(sf_stream* stream, void* module) {
+  SF_ON_DEVICE(stream, the_driver().unload_module(module));
+}
+
 sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, unsigned threads,
                  const sf_args* args) {
   void* parameters[] = {const_cast<sf_args*>(args)};
@@ -180,13 +215,22 @@ sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, un
   return SF_ON_DEVICE(stream, the_driver().launch(kernel->handle, blocks, 1, 1, threads, 1, 1, 0,
                                                   stream->handle, parameters, nullptr));
 #else
+  if (kernel->module) {
+    // ROCm 5 takes a module's arguments only as one buffer.
+    size_t bytes = sizeof *args;
+    void* buffer[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, parameters[0], HIP_LAUNCH_PARAM_BUFFER_SIZE,
+                      &bytes, HIP_LAUNCH_PARAM_END};
+    return SF_ON_DEVICE(
+        stream, hipModuleLaunchKernel(static_cast<hipFunction_t>(kernel->handle), blocks, 1, 1,
+                                      threads, 1, 1, 0, stream->handle, nullptr, buffer));
+  }
   return SF_ON_DEVICE(stream, hipLaunchKernel(kernel->handle, dim3(blocks), dim3(threads),
                                               parameters, 0, stream->handle));
 #endif
 }
 
 #if SF_WITH_VENDOR
-sf_status vendor(sf_stream* stream, sf_kernel_id id, const sf_args* args, u64* scratch_bytes) {
+sf_status vendor(sf_stream* stream, sf_call id, const sf_args* args, u64* scratch_bytes) {
   size_t bytes = *scratch_bytes;
   const sf_status status = on_device(stream, [&] {
     return with_scalar(
@@ -208,7 +252,7 @@ SF_EXPORT const sf_api* scanfold_hip_api() {
 #endif
   static const sf_api api{sizeof(Word), last_error, versions,    count_devices, describe,
                           open,         close,      synchronize, allocate,      release,
-                          zero,         copy,       find_kernel, launch,        vendor};
+                          zero,         copy,       find_kernel, load_module, unload_module, launch,        vendor};
   return &api;
 }
 

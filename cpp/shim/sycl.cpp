@@ -116,14 +116,50 @@ sf_status copy(sf_stream* stream, void* to, const void* from, u64 bytes) {
   return attempt([&] { stream->queue.memcpy(to, from, bytes); });
 }
 
-sf_status find_kernel(sf_stream*, sf_kernel_id id, unsigned width, sf_kernel* kernel) {
-  return look_up(id, width, kernel);
+sf_status find_kernel(sf_stream*, const char* name, unsigned width, sf_kernel* kernel) {
+  *kernel = look_up(name, width);
+  return SF_OK;
 }
+
+struct Module {
+  sycl::kernel run, describe;
+};
+
+sf_status load_module(sf_stream* stream, const void* source, sf_kernel* run, sf_kernel* describe) {
+#ifdef SYCL_EXT_ONEAPI_KERNEL_COMPILER
+  return attempt([&] {
+    namespace extension = sycl::ext::oneapi::experimental;
+    const std::vector<std::string> options{"-ffp-contract=off", "-foffload-fp32-prec-div",
+                                           "-foffload-fp32-prec-sqrt"};
+    auto text = extension::create_kernel_bundle_from_source(
+        stream->queue.get_context(), extension::source_language::sycl,
+        std::string(static_cast<const char*>(source)));
+    auto built = extension::build(text, extension::properties{extension::build_options{options}});
+    Module* module =
+        new Module{built.ext_oneapi_get_kernel("run"), built.ext_oneapi_get_kernel("describe")};
+    *run = {&module->run, module};
+    *describe = {&module->describe, module};
+  });
+#else
+  return fail(SF_FAILED, "SYCL", "this implementation has no kernel compiler");
+#endif
+}
+
+void unload_module(sf_stream*, void* module) { delete static_cast<Module*>(module); }
 
 sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, unsigned threads,
                  const sf_args* args) {
-  return attempt(
-      [&] { reinterpret_cast<Launcher*>(kernel->handle)(stream->queue, blocks, threads, *args); });
+  return attempt([&] {
+    if (!kernel->module)
+      return reinterpret_cast<Launcher*>(kernel->handle)(stream->queue, blocks, threads, *args);
+#ifdef SYCL_EXT_ONEAPI_KERNEL_COMPILER
+    stream->queue.submit([&](sycl::handler& handler) {
+      handler.set_args(sf_args(*args));
+      handler.parallel_for(sycl::nd_range<1>(size_t(blocks) * threads, threads),
+                           *static_cast<sycl::kernel*>(kernel->handle));
+    });
+#endif
+  });
 }
 
 }  // namespace
@@ -131,7 +167,7 @@ sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, un
 SF_EXPORT const sf_api* scanfold_sycl_api() {
   static const sf_api api{sizeof(Word), last_error, versions,    count_devices, describe,
                           open,         close,      synchronize, allocate,      release,
-                          zero,         copy,       find_kernel, launch,        nullptr};
+                          zero,         copy,       find_kernel, load_module, unload_module, launch,        nullptr};
   return &api;
 }
 

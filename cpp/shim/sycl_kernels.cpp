@@ -23,24 +23,20 @@ struct Body {
 };
 
 template <class E, int W = 8>
-sf_kernel at_width(unsigned width) {
+void at_width(unsigned width, sf_kernel* found) {
   if constexpr ((kBuiltWidths & W) != 0) {
     Launcher* const launcher = Body<E, W>::launch;
-    if (width == W)
-      return describe_kernel<typename Body<E, W>::Kernel>(reinterpret_cast<void*>(launcher));
+    if (width == W) *found = {reinterpret_cast<void*>(launcher), nullptr, Body<E, W>::Kernel::kShape};
   }
-  if constexpr (W < 64) return at_width<E, 2 * W>(width);
-  return {};
+  if constexpr (W < 64) at_width<E, 2 * W>(width, found);
 }
 
 template <class T>
-sf_kernel look_up(sf_kernel_id id, unsigned width) {
-  sf_kernel found{};
-  select_kernel<T>(id, [&](auto entry) { found = at_width<decltype(entry)>(width); });
-  return found;
+void look_up(const char* name, unsigned width, sf_kernel* found) {
+  select_kernel<T>(name, [&](auto entry) { at_width<decltype(entry)>(width, found); });
 }
 
-#define SF_INSTANTIATE(T) template sf_kernel look_up<T>(sf_kernel_id, unsigned);
+#define SF_INSTANTIATE(T) template void look_up<T>(const char*, unsigned, sf_kernel*);
 #include "scalars.inc"
 
 }  // namespace scanfold

@@ -2,104 +2,148 @@
 
 use super::*;
 use crate::call::Key;
-use crate::cpu::builtin;
-use crate::cpu::monoid::Monoid;
+use crate::cpu::kernels::Family;
+use crate::element::Kind;
+use crate::element::order::Rank;
 use crate::gpu::bindings::*;
-use crate::{Bitwise, Number};
-use bytemuck::checked::cast;
+use crate::{Bitwise, Number, op};
 
-pub trait BuiltIn<T> {
-    type Monoid: Monoid;
-    const BUILTIN: Builtin;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Name {
+    Sum,
+    Product,
+    Sub,
+    Extreme { largest: bool, nan_wins: bool },
+    BitAnd,
+    BitOr,
+    BitXor,
 }
 
-const NO_KEY: Key = Key { magnitude: 0, flip: 0, bias: 0 };
-
-const fn arithmetic<T: Number>(operation: sf_operation, identity: u64) -> Builtin {
-    Builtin { operation, scalar: T::SCALAR, key: NO_KEY, identity }
+/// A built-in operator, or an `op!` that may spell one.
+pub trait Spelling: Sync {
+    const NAME: Option<Name>;
+    type Kernels<T: Element>: Kernels<T>;
 }
 
-const fn bitwise<T: Element>(operation: sf_operation, flip: u64, identity: u64) -> Builtin {
-    Builtin { operation, scalar: T::BITS_SCALAR, key: Key { flip, ..NO_KEY }, identity }
+impl Name {
+    /// `None` if no precompiled kernel takes this operator on this type.
+    pub const fn builtin(name: Option<Self>, kind: Option<Kind>) -> Option<Builtin> {
+        let (Some(name), Some(kind)) = (name, kind) else { return None };
+        if kind.size() > 8 || matches!(kind, Kind::F16 | Kind::Bf16) {
+            return None;
+        }
+        let bits = [SF_U8, SF_U16, SF_U32, SF_U64][kind.size().ilog2() as usize];
+        let (number, zero, one) = match kind {
+            Kind::F32 => (SF_F32, f32::to_bits(-0.0) as u64, f32::to_bits(1.0) as u64),
+            Kind::F64 => (SF_F64, f64::to_bits(-0.0), f64::to_bits(1.0)),
+            _ => (bits, 0, 1),
+        };
+        let (operation, scalar, flip, identity) = match name {
+            Self::Extreme { largest, nan_wins } => return Some(extreme(kind, bits, largest, nan_wins)),
+            Self::Sum => (SF_ADD, number, 0, zero),
+            Self::Product => (SF_MULTIPLY, number, 0, one),
+            Self::Sub => (SF_SUBTRACT, number, 0, 0),
+            Self::BitAnd => (SF_AND, bits, 0, u64::MAX),
+            Self::BitOr => (SF_AND, bits, u64::MAX, 0),
+            Self::BitXor => (SF_XOR, bits, 0, 0),
+        };
+        Some(Builtin { operation, scalar, key: Key { magnitude: 0, flip, bias: 0 }, identity })
+    }
 }
 
 /// A minimum or maximum, as the least of unsigned keys.
 ///
 /// Mirroring negative floats and flipping the sign orders them, with a run of NaNs at each end.
 /// The bias rotates both runs to the top, where they lose, or to the bottom, where they win.
-const fn extreme<T: Element>(largest: bool, nan_wins: bool) -> Builtin {
-    let sign: u64 = 1 << (8 * size_of::<T>() - 1);
-    let nans: u64 = (1 << T::FRACTION_BITS) - 1;
+const fn extreme(kind: Kind, scalar: sf_scalar, largest: bool, nan_wins: bool) -> Builtin {
+    let sign = kind.top_bit() as u64;
+    let nans: u64 = (1 << kind.fraction_bits()) - 1;
     let key = Key {
-        magnitude: if T::FRACTION_BITS > 0 { sign - 1 } else { 0 },
-        flip: (if T::SIGNED { sign } else { 0 }) ^ (if largest { u64::MAX } else { 0 }),
+        magnitude: if kind.is_float() { sign - 1 } else { 0 },
+        flip: (if kind.has_sign() { sign } else { 0 }) ^ (if largest { u64::MAX } else { 0 }),
         bias: if nan_wins { nans } else { nans.wrapping_neg() },
     };
     let last = u64::MAX.wrapping_sub(key.bias) ^ key.flip;
     let identity = if last & sign != 0 { last ^ key.magnitude } else { last };
-    Builtin { operation: SF_LEAST, scalar: T::BITS_SCALAR, key, identity }
+    Builtin { operation: SF_LEAST, scalar, key, identity }
 }
 
-macro_rules! associative {
-    ($($operator:ident: $bound:ident => $monoid:ident, $builtin:expr;)*) => {$(
-        impl<T: $bound> BuiltIn<T> for $operator {
-            type Monoid = T::$monoid;
-            const BUILTIN: Builtin = $builtin;
+#[inline(always)]
+fn winner<T: Element, const LARGEST: bool, const NAN_WINS: bool>() -> impl Function<(T, T), Output = T> {
+    let rank = Rank::<LARGEST, NAN_WINS, false>;
+    op!([rank] |a: T, b: T| if rank(a, b) <= 0 { a } else { b })
+}
+
+macro_rules! operators {
+    ($($operator:ident: $bound:ident, $name:expr, $kernels:ty, $definition:expr $(, $precompiled:literal)?;)*) => {$(
+        impl Spelling for $operator {
+            const NAME: Option<Name> = Some($name);
+            type Kernels<T: Element> = $kernels;
+        }
+
+        impl<T: $bound> Function<(T, T)> for $operator {
+            type Output = T;
+
+            #[inline(always)]
+            fn evaluate(&self, (left, right): (T, T)) -> T {
+                Operator::<T>::cpu_kernels(self).apply(left, right, |a, b| $definition.evaluate((a, b)))
+            }
+
+            fn describe(&self, program: &mut Program) -> String {
+                $(if Operator::<T>::builtin(self).is_some() {
+                    return program.name(|_| $precompiled.to_owned());
+                })?
+                $definition.describe(program)
+            }
         }
 
         impl<T: $bound> Operator<T> for $operator {
             #[inline(always)]
+            fn is_sum(&self) -> bool {
+                $name == Name::Sum
+            }
+
+            #[inline(always)]
             fn apply(&self, left: T, right: T) -> T {
-                cast(monoid::<T, Self>().apply(cast(left), cast(right)))
+                self.evaluate((left, right))
             }
 
-            #[inline]
+            #[inline(always)]
             fn builtin(&self) -> Option<Builtin> {
-                Some(<Self as BuiltIn<T>>::BUILTIN)
-            }
-        }
-
-        impl<T: $bound> Associative<T> for $operator {
-            #[inline]
-            fn scan_on_cpu(&self, level: Level, pass: Pass<'_, T>, start: Start<T>) {
-                // SAFETY: a lane is any bits of its size. Only bool is less, and its operators
-                // map 0 and 1 to 0 and 1.
-                builtin::scan(level, monoid::<T, Self>(), unsafe { pass.cast() }, start.map(cast));
+                const { Name::builtin(Self::NAME, T::KIND) }
             }
 
-            #[inline]
-            fn reduce_on_cpu(&self, level: Level, input: &[T]) -> T {
-                cast(builtin::reduce(level, monoid::<T, Self>(), bytemuck::cast_slice(input)))
+            #[inline(always)]
+            fn cpu_kernels(&self) -> impl Kernels<T> {
+                <$kernels as Kernels<T>>::new(Operator::<T>::builtin(self))
+            }
+
+            fn describe_operator(&self, program: &mut Program) -> String {
+                Function::<(T, T)>::describe(self, program)
             }
         }
     )*};
 }
 
-#[inline(always)]
-fn monoid<T, O: BuiltIn<T>>() -> O::Monoid {
-    Monoid::new(O::BUILTIN.key)
+type Least<T> = <<T as crate::element::Layout>::Family as Family>::Least<T>;
+
+operators! {
+    Sum: Number, Name::Sum, <T::Family as Family>::Add<T>, op!(|a: T, b: T| a + b), "Plus";
+    Product: Number, Name::Product, <T::Family as Family>::Multiply<T>, op!(|a: T, b: T| a * b), "Times";
+    Sub: Number, Name::Sub, Closure, op!(|a: T, b: T| a - b);
+    Min: Element, Name::Extreme { largest: false, nan_wins: false }, Least<T>, winner::<T, false, false>();
+    Max: Element, Name::Extreme { largest: true, nan_wins: false }, Least<T>, winner::<T, true, false>();
+    Minimum: Element, Name::Extreme { largest: false, nan_wins: true }, Least<T>, winner::<T, false, true>();
+    Maximum: Element, Name::Extreme { largest: true, nan_wins: true }, Least<T>, winner::<T, true, true>();
+    BitAnd: Bitwise, Name::BitAnd, <T::Family as Family>::And<T>, op!(|a: T, b: T| a & b);
+    BitOr: Bitwise, Name::BitOr, <T::Family as Family>::And<T>, op!(|a: T, b: T| a | b);
+    BitXor: Bitwise, Name::BitXor, <T::Family as Family>::Xor<T>, op!(|a: T, b: T| a ^ b);
 }
 
-associative! {
-    Sum: Number => Add, arithmetic::<T>(SF_ADD, T::SUM_IDENTITY);
-    Product: Number => Multiply, arithmetic::<T>(SF_MULTIPLY, T::PRODUCT_IDENTITY);
-    Min: Element => Least, extreme::<T>(false, false);
-    Max: Element => Least, extreme::<T>(true, false);
-    Minimum: Element => Least, extreme::<T>(false, true);
-    Maximum: Element => Least, extreme::<T>(true, true);
-    BitAnd: Bitwise => And, bitwise::<T>(SF_AND, 0, u64::MAX);
-    BitOr: Bitwise => And, bitwise::<T>(SF_AND, u64::MAX, 0);
-    BitXor: Bitwise => Xor, bitwise::<T>(SF_XOR, 0, 0);
+macro_rules! associative {
+    ($($operator:ident: $bound:ident),*) => {$(
+        impl<T: $bound> Associative<T> for $operator {}
+    )*};
 }
-
-impl<T: Number> Operator<T> for Sub {
-    #[inline(always)]
-    fn apply(&self, left: T, right: T) -> T {
-        left.subtract(right)
-    }
-
-    #[inline]
-    fn builtin(&self) -> Option<Builtin> {
-        Some(arithmetic::<T>(SF_SUBTRACT, 0))
-    }
-}
+associative!(Sum: Number, Product: Number, Min: Element, Max: Element, Minimum: Element, Maximum: Element);
+associative!(BitAnd: Bitwise, BitOr: Bitwise, BitXor: Bitwise);

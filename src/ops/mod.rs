@@ -1,22 +1,85 @@
-//! Operators. The built-in ones run on every device; a closure runs on the CPU's threads.
+//! Operators. The built-in ones and those of [`op!`](crate::op) run on every device; a closure runs
+//! on the CPU's threads.
 //!
-//! Integer arithmetic wraps, in debug builds too, and accumulates in the input's type.
+//! Integer arithmetic wraps, in debug builds too, and accumulates in the input's type. A [`Sum`] of
+//! `f16` or `bf16` accumulates in `f32`.
 
 pub(crate) mod internal;
 
 use crate::Element;
-use crate::call::{Builtin, Start};
-use crate::cpu::{Level, Pass, closure};
+use crate::call::Builtin;
+use crate::cpu::kernels::{Closure, Kernels};
+use crate::gpu::Program;
 
-/// A function of two elements. Closures are operators, as are the types of this module.
+const CLOSURES_STAY: &str = "a closure cannot run on a GPU; write it with op!";
+
+/// A function from a tuple of elements to an element, as [`map`](crate::map) and
+/// [`zip`](crate::zip) take it: an [`op!`](crate::op), a built-in operator or a closure.
+///
+/// ```
+/// use scanfold::{Number, op, ops::Function};
+///
+/// fn squared<T: Number>() -> impl Function<(T,), Output = T> + Copy {
+///     op!(|v: T| v * v)
+/// }
+/// assert_eq!(squared().evaluate((16u8,)), 0);
+/// ```
+pub trait Function<Arguments>: Sync {
+    /// The result's type.
+    type Output: Element;
+
+    /// Calls it on the CPU.
+    fn evaluate(&self, arguments: Arguments) -> Self::Output;
+
+    #[doc(hidden)]
+    fn describe(&self, program: &mut Program) -> String {
+        program.refuse(CLOSURES_STAY)
+    }
+}
+
+macro_rules! closures {
+    ($(($($argument:ident: $ty:ident),*))*) => {$(
+        impl<$($ty,)* R: Element, F: Fn($($ty),*) -> R + Sync> Function<($($ty,)*)> for F {
+            type Output = R;
+
+            #[inline(always)]
+            fn evaluate(&self, ($($argument,)*): ($($ty,)*)) -> R {
+                self($($argument),*)
+            }
+        }
+    )*};
+}
+closures!((a: A) (a: A, b: B));
+
+/// A function of two elements of one type: an [`op!`](crate::op), a type of this module or a closure.
 pub trait Operator<T: Element>: Sync {
     /// Combines two elements.
     fn apply(&self, left: T, right: T) -> T;
 
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
+    fn is_sum(&self) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
     fn builtin(&self) -> Option<Builtin> {
         None
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn cpu_kernels(&self) -> impl Kernels<T>
+    where
+        Self: Sized,
+    {
+        Closure
+    }
+
+    #[doc(hidden)]
+    fn describe_operator(&self, program: &mut Program) -> String {
+        program.refuse(CLOSURES_STAY)
     }
 }
 
@@ -29,19 +92,7 @@ pub trait Operator<T: Element>: Sync {
 /// // Subtraction is not associative.
 /// scanfold::Queue::cpu().reduce(&[1, 2, 3], 0, scanfold::ops::Sub);
 /// ```
-pub trait Associative<T: Element>: Operator<T> {
-    #[doc(hidden)]
-    #[inline]
-    fn scan_on_cpu(&self, level: Level, pass: Pass<'_, T>, start: Start<T>) {
-        closure::scan(level, pass, start, |left, right| self.apply(left, right));
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    fn reduce_on_cpu(&self, level: Level, input: &[T]) -> T {
-        closure::reduce(level, input, |left, right| self.apply(left, right))
-    }
-}
+pub trait Associative<T: Element>: Operator<T> {}
 
 impl<T: Element, F: Fn(T, T) -> T + Sync> Operator<T> for F {
     #[inline(always)]

@@ -6,9 +6,12 @@
 
 mod cases;
 mod concurrency;
+mod elements;
+mod expressions;
 mod facade;
 mod floats;
 mod huge;
+mod lazy;
 mod model;
 mod operators;
 mod properties;

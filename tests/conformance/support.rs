@@ -30,6 +30,16 @@ pub fn native_queues() -> impl Iterator<Item = &'static Queue> {
     queues().iter().filter(|q| q.device().id().starts_with(q.device().backend()))
 }
 
+/// For kernels that are compiled at run time, which takes SYCL seconds for each: one queue for each
+/// device and width.
+pub fn compiling_queues() -> impl Iterator<Item = &'static Queue> {
+    let has_twin = |q: &Queue| {
+        let twin = q.device().id().strip_suffix(",two-pass");
+        queues().iter().any(|other| Some(other.device().id()) == twin)
+    };
+    native_queues().filter(move |q| !has_twin(q))
+}
+
 /// A queue on the same device that lets closures fall back.
 pub fn lenient(q: &Queue) -> Queue {
     Queue::open(q.device().id()).unwrap()
@@ -64,6 +74,27 @@ macro_rules! values {
 values!(u8, i8, u16, i16, u32, i32, u64, i64, usize, isize => |n| n as Self, |v| v);
 values!(f32, f64 => |n| (n % 201) as Self - 100.0, |v| (if v.is_nan() { 1 } else { v.to_bits() }));
 values!(bool => |n| n & 1 == 1, |v| v);
+values!(u128 => |n| u128::from(n) << 64 | u128::from(noise(n)), |v| (v as u64 ^ noise((v >> 64) as u64)));
+
+impl<A: Value, B: Value> Value for (A, B) {
+    fn from_noise(bits: u64) -> Self {
+        (A::from_noise(bits), B::from_noise(noise(bits)))
+    }
+
+    fn bits(self) -> u64 {
+        noise(self.0.bits()) ^ self.1.bits()
+    }
+}
+
+impl<T: Value, const N: usize> Value for [T; N] {
+    fn from_noise(bits: u64) -> Self {
+        std::array::from_fn(|at| T::from_noise(noise(bits.wrapping_add(at as u64))))
+    }
+
+    fn bits(self) -> u64 {
+        self.iter().fold(0, |hash, value| noise(hash) ^ value.bits())
+    }
+}
 
 pub fn data<T: Value>(len: usize) -> Vec<T> {
     (0..len as u64).map(|at| T::from_noise(noise(at + len as u64))).collect()

@@ -1,0 +1,132 @@
+//! Chooses by type between the SIMD kernels of a built-in operator and the loops that take any.
+
+use super::monoid::{Add, And, Least, Monoid, Multiply, Xor};
+use super::staged::Flow;
+use super::{Level, Pass, builtin, closure};
+use crate::Element;
+use crate::call::{Builtin, Start};
+use std::marker::PhantomData;
+
+/// Any operator, as the loops take it.
+pub trait Combine<T>: Fn(T, T) -> T + Sync {}
+impl<T, F: Fn(T, T) -> T + Sync> Combine<T> for F {}
+
+/// In each call, `op` is the operator that these kernels stand for.
+pub trait Kernels<T: Element>: Copy + Sync {
+    fn new(builtin: Option<Builtin>) -> Self;
+    fn apply(self, left: T, right: T, op: impl Combine<T>) -> T;
+    fn reduce(self, level: Level, input: &[T], op: impl Combine<T>) -> T;
+    fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>);
+    fn scan_staged(self, level: Level, flow: Flow<'_, T>, start: Start<T>, op: impl Combine<T>);
+}
+
+#[derive(Clone, Copy)]
+pub struct Closure;
+
+impl<T: Element> Kernels<T> for Closure {
+    #[inline(always)]
+    fn new(_: Option<Builtin>) -> Self {
+        Self
+    }
+
+    #[inline(always)]
+    fn apply(self, left: T, right: T, op: impl Combine<T>) -> T {
+        op(left, right)
+    }
+
+    #[inline(always)]
+    fn reduce(self, level: Level, input: &[T], op: impl Combine<T>) -> T {
+        closure::reduce(level, input, op)
+    }
+
+    #[inline(always)]
+    fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) {
+        closure::scan(level, pass, start, op);
+    }
+
+    fn scan_staged(self, level: Level, flow: Flow<'_, T>, start: Start<T>, op: impl Combine<T>) {
+        closure::scan_staged(level, flow, start, op);
+    }
+}
+
+/// Only [`Family`] pairs one with an element, and only with a scalar that its lanes can stand for:
+/// any bits of the same size, or a bool under an operator that maps 0 and 1 to 0 and 1.
+#[derive(Clone, Copy)]
+pub struct Vectors<M>(M);
+
+#[inline(always)]
+fn recast<From: Copy, To: Copy>(value: From) -> To {
+    assert!(size_of::<From>() == size_of::<To>());
+    // SAFETY: see `Vectors`, which alone calls this, between an element and its lane.
+    unsafe { std::mem::transmute_copy(&value) }
+}
+
+impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
+    #[inline(always)]
+    fn new(builtin: Option<Builtin>) -> Self {
+        Self(M::new(builtin.expect("a type with lanes has the operator").key))
+    }
+
+    #[inline(always)]
+    fn apply(self, left: T, right: T, _: impl Combine<T>) -> T {
+        recast(self.0.apply(recast(left), recast(right)))
+    }
+
+    #[inline(always)]
+    fn reduce(self, level: Level, input: &[T], _: impl Combine<T>) -> T {
+        // SAFETY: see `Vectors`.
+        let lanes = unsafe { std::slice::from_raw_parts(input.as_ptr().cast(), input.len()) };
+        recast(builtin::reduce(level, self.0, lanes))
+    }
+
+    #[inline(always)]
+    fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, _: impl Combine<T>) {
+        // SAFETY: see `Vectors`.
+        builtin::scan(level, self.0, unsafe { pass.cast() }, start.map(recast));
+    }
+
+    fn scan_staged(self, level: Level, flow: Flow<'_, T>, start: Start<T>, _: impl Combine<T>) {
+        // SAFETY: see `Vectors`.
+        builtin::scan_staged(level, self.0, unsafe { flow.cast() }, start.map(recast));
+    }
+}
+
+/// The kernels that serve an element, for each kind of built-in operator.
+pub trait Family {
+    type Add<T: Element>: Kernels<T>;
+    type Multiply<T: Element>: Kernels<T>;
+    type Least<T: Element>: Kernels<T>;
+    type And<T: Element>: Kernels<T>;
+    type Xor<T: Element>: Kernels<T>;
+}
+
+/// The family of elements that no vector holds.
+pub struct Composite;
+pub struct Bools;
+/// Signed integers wrap as unsigned ones do, so they share lanes.
+pub struct Integers<Lane>(PhantomData<Lane>);
+pub struct Floats<Lane, Bits>(PhantomData<(Lane, Bits)>);
+
+macro_rules! families {
+    ($($family:ty: $add:ty, $multiply:ty, $least:ty, $and:ty, $xor:ty;)*) => {$(
+        impl Family for $family {
+            type Add<T: Element> = $add;
+            type Multiply<T: Element> = $multiply;
+            type Least<T: Element> = $least;
+            type And<T: Element> = $and;
+            type Xor<T: Element> = $xor;
+        }
+    )*};
+    ($($lane:ty),*) => {
+        families!($(Integers<$lane>: Vectors<Add<$lane>>, Vectors<Multiply<$lane>>,
+            Vectors<Least<$lane, false>>, Vectors<And<$lane>>, Vectors<Xor<$lane>>;)*);
+    };
+}
+
+families!(u8, u16, u32, u64);
+families! {
+    Composite: Closure, Closure, Closure, Closure, Closure;
+    Bools: Closure, Closure, Vectors<Least<u8, false>>, Vectors<And<u8>>, Vectors<Xor<u8>>;
+    Floats<f32, u32>: Vectors<Add<f32>>, Vectors<Multiply<f32>>, Vectors<Least<u32, true>>, Closure, Closure;
+    Floats<f64, u64>: Vectors<Add<f64>>, Vectors<Multiply<f64>>, Vectors<Least<u64, true>>, Closure, Closure;
+}

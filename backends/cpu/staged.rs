@@ -1,0 +1,211 @@
+//! Lazy inputs and outputs. A thread evaluates a block of the input into a buffer that stays in its
+//! cache, and runs an ordinary kernel on that, so no kernel is compiled again for each input.
+
+use super::chained::{Chunks, Data};
+use super::level::dispatch;
+use super::prefix::Prefix;
+use super::team::{self, Threads};
+use super::tuning::{BLOCK_BYTES, CLOSURE_ELEMENTS_PER_THREAD, STAGE_BYTES, STREAM_FROM_BYTES};
+use super::{Level, Pass};
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+/// Writes a range of the input's elements to an address.
+type Fill<'a> = &'a (dyn Fn(Range<usize>, *mut u8) + Sync);
+/// Stores the results at an address as a range of the output.
+type Drain<'a> = &'a (dyn Fn(Range<usize>, *const u8) + Sync);
+
+/// Writes `element(at)` for each position of `range`, in a loop that LLVM can vectorise.
+///
+/// # Safety
+/// `to` must be valid for that many elements, which nothing else may use.
+#[inline(always)]
+pub unsafe fn fill<T>(level: Level, range: Range<usize>, to: *mut u8, element: impl Fn(usize) -> T) {
+    // SAFETY: passed on to the caller.
+    let slots = unsafe { std::slice::from_raw_parts_mut(to.cast::<MaybeUninit<T>>(), range.len()) };
+    dispatch!(level, _simd => write_each(slots, range.start, &element));
+}
+
+#[inline(always)]
+fn write_each<T>(slots: &mut [MaybeUninit<T>], first: usize, element: &impl Fn(usize) -> T) {
+    for (at, slot) in slots.iter_mut().enumerate() {
+        slot.write(element(first + at));
+    }
+}
+
+/// Calls `put` with each position of `range` and its element.
+///
+/// # Safety
+/// `from` must be valid for that many elements.
+#[inline(always)]
+pub unsafe fn drain<T: Copy>(level: Level, range: Range<usize>, from: *const u8, put: impl Fn(usize, T)) {
+    // SAFETY: passed on to the caller.
+    let values = unsafe { std::slice::from_raw_parts(from.cast::<T>(), range.len()) };
+    dispatch!(level, _simd => for (at, value) in values.iter().enumerate() {
+        put(range.start + at, *value);
+    });
+}
+
+/// One thread's buffer.
+#[repr(C, align(128))]
+pub struct Stage {
+    bytes: MaybeUninit<[u8; STAGE_BYTES]>,
+    /// The range that it holds, and has not yet overwritten with results.
+    held: Range<usize>,
+}
+
+impl Default for Stage {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { bytes: MaybeUninit::uninit(), held: 0..0 }
+    }
+}
+
+/// An input that is evaluated on demand.
+#[derive(Clone, Copy)]
+pub struct Feed<'a, T> {
+    pub len: usize,
+    fill: Fill<'a>,
+    element: PhantomData<T>,
+}
+
+impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
+    /// # Safety
+    /// Given a range within `len`, `fill` must write that many valid elements.
+    #[inline(always)]
+    pub unsafe fn new(len: usize, fill: Fill<'a>) -> Self {
+        const { assert!(size_of::<T>() <= BLOCK_BYTES && align_of::<T>() <= align_of::<Stage>()) };
+        Self { len, fill, element: PhantomData }
+    }
+
+    /// The elements in about `bytes`: a power of two, as the float order needs.
+    pub const fn fitting(bytes: usize) -> usize {
+        1 << (bytes / size_of::<T>()).ilog2()
+    }
+
+    pub fn threads(&self) -> Threads {
+        team::threads_for(self.len, CLOSURE_ELEMENTS_PER_THREAD, true)
+    }
+
+    /// One thread works within its first cache. Several take more, so that they meet less often.
+    pub fn chunks(&self, threads: Threads) -> Chunks {
+        Chunks::even(self.len, Self::fitting(if threads.count == 1 { BLOCK_BYTES } else { STAGE_BYTES }))
+    }
+
+    pub fn load<'s>(&self, stage: &'s mut Stage, range: Range<usize>) -> &'s mut [T] {
+        assert!(range.start <= range.end && range.end <= self.len && range.len() <= STAGE_BYTES / size_of::<T>());
+        let buffer = stage.bytes.as_mut_ptr().cast::<u8>();
+        if std::mem::take(&mut stage.held) != range {
+            (self.fill)(range.clone(), buffer);
+        }
+        // SAFETY: the range fits, and has been filled now or by `input`.
+        unsafe { std::slice::from_raw_parts_mut(buffer.cast(), range.len()) }
+    }
+
+    pub fn get(&self, at: usize) -> T {
+        assert!(at < self.len);
+        let mut value = MaybeUninit::<T>::uninit();
+        (self.fill)(at..at + 1, value.as_mut_ptr().cast());
+        // SAFETY: `fill` has written it.
+        unsafe { value.assume_init() }
+    }
+
+    /// The pairwise total of the blocks of `range`, which must not be empty.
+    pub fn fold<A: Copy>(
+        &self,
+        stage: &mut Stage,
+        range: Range<usize>,
+        total: &impl Fn(usize, &mut [T]) -> A,
+        op: &impl Fn(A, A) -> A,
+    ) -> A {
+        let (size, end) = (Self::fitting(BLOCK_BYTES), range.end);
+        let totals = range.step_by(size).map(|start| total(start, self.load(stage, start..end.min(start + size))));
+        Prefix::join(totals, op)
+    }
+
+    /// The pairwise total of all blocks. `total` gets a block's position and elements.
+    pub fn reduce<A: Copy + Send + Sync>(
+        &self,
+        total: impl Fn(usize, &mut [T]) -> A + Sync,
+        op: impl Fn(A, A) -> A + Sync,
+    ) -> A {
+        let chunks = Chunks::even(self.len, Self::fitting(4 * STAGE_BYTES));
+        let fold = |range: Range<usize>| self.fold(&mut Stage::default(), range, &total, &op);
+        match self.threads() {
+            Threads { count: 1, .. } => fold(0..self.len),
+            threads => Prefix::join(team::map(threads, chunks.count(), |index| fold(chunks.range(index))), &op),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Outlet<'a> {
+    Array(*mut u8),
+    Lazy(Drain<'a>),
+}
+
+/// A lazy counterpart of a [`Pass`].
+#[derive(Clone, Copy)]
+pub struct Flow<'a, T> {
+    pub feed: Feed<'a, T>,
+    outlet: Outlet<'a>,
+    /// Whether an element of the input is made from the output's at the same position.
+    pub reads_output: bool,
+}
+
+// SAFETY: writing through `&Flow` needs `rewrite`, whose caller keeps ranges disjoint.
+unsafe impl<T: Send + Sync> Sync for Flow<'_, T> {}
+
+impl<'a, T: Copy + Send + Sync> Flow<'a, T> {
+    /// # Safety
+    /// The outlet must take the feed's length of elements, for this flow alone.
+    #[inline(always)]
+    pub unsafe fn new(feed: Feed<'a, T>, outlet: Outlet<'a>, reads_output: bool) -> Self {
+        Self { feed, outlet, reads_output }
+    }
+
+    /// # Safety
+    /// As for `Pass::cast`.
+    pub unsafe fn cast<U>(self) -> Flow<'a, U> {
+        assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() >= align_of::<U>());
+        let feed = Feed { len: self.feed.len, fill: self.feed.fill, element: PhantomData };
+        Flow { feed, outlet: self.outlet, reads_output: self.reads_output }
+    }
+
+    pub fn streams(&self) -> bool {
+        self.feed.len >= STREAM_FROM_BYTES / size_of::<T>() && !self.reads_output
+    }
+
+    /// Calls `kernel` once on each chunk, with the chunk's number.
+    pub fn for_each(self, threads: Threads, chunks: Chunks, kernel: impl Fn(usize, Pass<'_, T>) + Sync) {
+        team::for_each(threads, chunks.count(), |index| {
+            // SAFETY: each index comes once.
+            unsafe { self.rewrite(&mut Stage::default(), chunks.range(index), |pass| kernel(index, pass)) };
+        });
+    }
+}
+
+impl<T: Copy + Send + Sync> Data<T> for Flow<'_, T> {
+    type Stage = Stage;
+
+    unsafe fn inspect<R>(&self, stage: &mut Stage, range: Range<usize>, read: impl FnOnce(&[T]) -> R) -> R {
+        let result = read(self.feed.load(stage, range.clone()));
+        stage.held = range;
+        result
+    }
+
+    unsafe fn rewrite<R>(&self, stage: &mut Stage, range: Range<usize>, kernel: impl FnOnce(Pass<'_, T>) -> R) -> R {
+        let values = self.feed.load(stage, range.clone()).as_mut_ptr();
+        let output = match self.outlet {
+            Outlet::Array(output) => output.cast::<T>().wrapping_add(range.start),
+            Outlet::Lazy(_) => values,
+        };
+        // SAFETY: the stage is borrowed, and the caller has this range of the output to itself.
+        let result = kernel(unsafe { Pass::new(values, output, range.len()) });
+        if let Outlet::Lazy(drain) = self.outlet {
+            drain(range, values.cast());
+        }
+        result
+    }
+}

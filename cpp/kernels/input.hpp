@@ -1,0 +1,204 @@
+// Inputs: arrays, and the lazy forms that nest around them. Each has
+//   Value, kReadBytes      its element, and the bytes of memory behind one
+//   at(args, index)        one element, which must exist
+//   load(args, walk, packs)    R packs of K elements; those that do not exist get any value
+#ifndef SCANFOLD_KERNELS_INPUT_HPP
+#define SCANFOLD_KERNELS_INPUT_HPP
+
+#include "args.h"
+#include "memory.hpp"
+
+namespace scanfold {
+
+// Pack r starts at element first + r * stride. Only the first `packs` are wanted.
+struct Walk {
+  i64 first;
+  i64 stride;
+  int packs;
+
+  SF_DEVICE i64 start(int r) const { return first + r * stride; }
+};
+
+template <class T, int Slot>
+struct Array {
+  using Value = T;
+  static constexpr int kReadBytes = kBytes<T>;
+
+  static SF_DEVICE T at(const sf_args& args, u64 index) {
+    return load_element<T>(args.arrays[Slot], index);
+  }
+
+  template <int K, int R>
+  static SF_DEVICE void load(const sf_args& args, Walk walk, Pack<T, K> (&packs)[R]) {
+    constexpr int kSize = K * kBytes<T>;
+    const char* array = static_cast<const char*>(args.arrays[Slot]);
+    const i64 total = args.count * kBytes<T>, step = walk.stride * kBytes<T>;
+    const i64 first = walk.first * kBytes<T>, last = first + (walk.packs - 1) * step;
+    const bool aligned = (reinterpret_cast<u64>(array + first) | step) % kUnit<kSize> == 0;
+    const int margin = aligned ? 0 : 3;
+    const auto is_inside = [&](i64 at) { return at >= margin && at + kSize + margin <= total; };
+
+    // Nearly every lane takes one of the two plain loops. No load is used before the last is sent.
+    u32 inside = (1u << walk.packs) - 1;
+    const bool at_edge = !is_inside(first) || !is_inside(last);
+    if (at_edge) {
+      SF_NO_UNROLL
+      for (int r = 0; r < walk.packs; ++r) inside ^= u32(!is_inside(first + r * step)) << r;
+    }
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) packs[r] = {};
+    if (aligned) {
+      SF_UNROLL
+      for (int r = 0; r < R; ++r) {
+        if (inside >> r & 1)
+          packs[r].bits = load_units<kSize, kUnit<kSize>>(array + first + r * step);
+      }
+    } else {
+      SF_UNROLL
+      for (int r = 0; r < R; ++r) {
+        if (inside >> r & 1) packs[r].bits = load_shifted<kSize>(array + first + r * step);
+      }
+    }
+    if (at_edge) load_edges(array, total, first, step, inside ^ ((1u << walk.packs) - 1), packs);
+  }
+
+ private:
+  // Byte by byte, for the packs whose bits are set in `wanted`.
+  template <int K, int R>
+  static SF_DEVICE void load_edges(const char* array, i64 total, i64 first, i64 step, u32 wanted,
+                                   Pack<T, K> (&packs)[R]) {
+    constexpr int kCount = Pack<T, K>::kWordCount;
+    SF_NO_UNROLL
+    for (int r = 0; wanted >> r; ++r, first += step) {
+      if (!(wanted >> r & 1) || first >= total || first + 4 * kCount <= 0) continue;
+      SF_NO_UNROLL
+      for (int index = 0; index < kCount; ++index) {
+        u32 word = 0;
+        SF_UNROLL
+        for (int byte = 0; byte < 4; ++byte) {
+          const u64 at = first + 4 * index + byte;
+          if (at < u64(total)) word |= u32(u8(array[at])) << 8 * byte;
+        }
+        SF_UNROLL
+        for (int i = 0; i < R * kCount; ++i) {
+          u32& held = packs[i / kCount].bits.word[i % kCount];
+          held = choose(i == r * kCount + index, word, held);
+        }
+      }
+    }
+  }
+};
+
+template <class In>
+constexpr bool kIsArray = kSame<In, Array<typename In::Value, 0>>;
+
+// Each element is its own position.
+struct Position {
+  using Value = u64;
+  static constexpr int kReadBytes = 0;
+
+  static SF_DEVICE u64 at(const sf_args&, u64 index) { return index; }
+
+  template <int K, int R>
+  static SF_DEVICE void load(const sf_args&, Walk walk, Pack<u64, K> (&packs)[R]) {
+    SF_UNROLL
+    for (int r = 0; r < R; ++r)
+      packs[r] = Pack<u64, K>::generate([&](int i) { return u64(walk.start(r) + i); });
+  }
+};
+
+template <class Function, class In>
+struct Map {
+  using Value = decltype(Function::call(sf_args{}, typename In::Value{}));
+  static constexpr int kReadBytes = In::kReadBytes;
+
+  static SF_DEVICE Value at(const sf_args& args, u64 index) {
+    return Function::call(args, In::at(args, index));
+  }
+
+  template <int K, int R>
+  static SF_DEVICE void load(const sf_args& args, Walk walk, Pack<Value, K> (&packs)[R]) {
+    Pack<typename In::Value, K> values[R];
+    In::load(args, walk, values);
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      packs[r] =
+          Pack<Value, K>::generate([&](int i) { return Function::call(args, values[r].get(i)); });
+    }
+  }
+};
+
+template <class Function, class Left, class Right>
+struct Zip {
+  using Value =
+      decltype(Function::call(sf_args{}, typename Left::Value{}, typename Right::Value{}));
+  static constexpr int kReadBytes = Left::kReadBytes + Right::kReadBytes;
+
+  static SF_DEVICE Value at(const sf_args& args, u64 index) {
+    return Function::call(args, Left::at(args, index), Right::at(args, index));
+  }
+
+  template <int K, int R>
+  static SF_DEVICE void load(const sf_args& args, Walk walk, Pack<Value, K> (&packs)[R]) {
+    Pack<typename Left::Value, K> left[R];
+    Pack<typename Right::Value, K> right[R];
+    Left::load(args, walk, left);
+    Right::load(args, walk, right);
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      packs[r] = Pack<Value, K>::generate(
+          [&](int i) { return Function::call(args, left[r].get(i), right[r].get(i)); });
+    }
+  }
+};
+
+template <class In>
+struct Reversed {
+  using Value = typename In::Value;
+  static constexpr int kReadBytes = In::kReadBytes;
+
+  static SF_DEVICE Value at(const sf_args& args, u64 index) {
+    return In::at(args, args.count - 1 - index);
+  }
+
+  template <int K, int R>
+  static SF_DEVICE void load(const sf_args& args, Walk walk, Pack<Value, K> (&packs)[R]) {
+    In::load(args, {i64(args.count) - walk.first - K, -walk.stride, walk.packs}, packs);
+    SF_UNROLL
+    for (int r = 0; r < R; ++r)
+      packs[r] = Pack<Value, K>::generate([&](int i) { return packs[r].get(K - 1 - i); });
+  }
+};
+
+// Elements of an array by index. Its last index is captured at byte `Last`, and larger ones mean it.
+template <class T, int Slot, int Last, class Indices>
+struct Gather {
+  using Value = T;
+  static constexpr int kReadBytes = kBytes<T> + Indices::kReadBytes;
+
+  static SF_DEVICE T at(const sf_args& args, u64 index) {
+    return fetch(args, u64(Indices::at(args, index)));
+  }
+
+  template <int K, int R>
+  static SF_DEVICE void load(const sf_args& args, Walk walk, Pack<T, K> (&packs)[R]) {
+    Pack<typename Indices::Value, K> indices[R];
+    Indices::load(args, walk, indices);
+    SF_UNROLL
+    for (int r = 0; r < R; ++r)
+      packs[r] = Pack<T, K>::generate([&](int i) { return fetch(args, u64(indices[r].get(i))); });
+  }
+
+ private:
+  static SF_DEVICE T fetch(const sf_args& args, u64 index) {
+    return Array<T, Slot>::at(args, smaller(index, extract<u64>(args.captured, Last)));
+  }
+};
+
+// How many packs of K elements a lane loads at once: a power of two that reads about `Bytes`.
+template <class In, int K, int Bytes, int Most>
+constexpr int kBatch = kHighestBit<kClamp<Bytes / (K * kClamp<In::kReadBytes, 1, 1024>), 1, Most>>;
+
+}  // namespace scanfold
+
+#endif
