@@ -6,8 +6,8 @@ namespace extension = sycl::ext::oneapi::experimental;
 #define SF_GLOBAL \
   extern "C" SYCL_EXTERNAL SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((extension::nd_range_kernel<1>))
 
-SF_GLOBAL SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((extension::sub_group_size<SF_WIDTH>)) void run(
-    sf_args args) {
+// The width as a second property would be ignored.
+SF_GLOBAL [[sycl::reqd_sub_group_size(SF_WIDTH)]] void run(sf_args args) {
   const auto item = sycl::ext::oneapi::this_work_item::get_nd_item<1>();
   auto shared =
       sycl::ext::oneapi::group_local_memory_for_overwrite<Generated::Shared>(item.get_group());
