@@ -8,7 +8,7 @@
 //   Thread<Width>          position, shuffle, vote and barrier; a warp has `Width` lanes
 //   load_relaxed, store_relaxed, store_to_host, fetch_increment, fence    memory ordering
 //   load_vector, store_vector, forget                                     bulk data
-//   start_copy, finish_copies, set_shared_bits, highest_bit, count_bits
+//   start_copy, finish_copies, set_shared_bits, highest_bit, count_bits, smaller_halves
 #ifndef SCANFOLD_TARGET_HPP
 #define SCANFOLD_TARGET_HPP
 
@@ -210,6 +210,15 @@ SF_DEVICE void store_vector(Vector* to, Vector v) {
 SF_DEVICE void forget(Vector&) {}
 
 #endif
+
+// The smaller of each 16-bit half.
+SF_DEVICE u32 smaller_halves(u32 a, u32 b) {
+#if SF_PASS_CUDA
+  return __vminu2(a, b);
+#else
+  return ((a < b ? a : b) & 0xffff0000) | (u16(a) < u16(b) ? u16(a) : u16(b));
+#endif
+}
 
 // A copy from global to shared memory, which its thread may read after `finish_copies`.
 #if SF_PASS_CUDA && __CUDA_ARCH__ >= 800

@@ -60,3 +60,11 @@ impl Builtin {
         self.operation != SF_SUBTRACT
     }
 }
+
+/// An array around one axis: `blocks` of `len` rows of `width`. A line is one column of one block.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub blocks: usize,
+    pub len: usize,
+    pub width: usize,
+}

@@ -40,7 +40,7 @@ impl Queue {
         self.copy_between(input.into_source(), output.as_sink())
     }
 
-    fn copy_between<T: Element, S: Source<Value = T>, K: Sink<Value = T>>(&self, source: S, mut sink: K) -> Result<()> {
+    pub(crate) fn copy_between<T: Element, S: Source<Value = T>, K: Sink<Value = T>>(&self, source: S, mut sink: K) -> Result<()> {
         if const { !S::IS_PLAIN || !K::IS_PLAIN } {
             return self.rewrite(source, sink, &Evaluate);
         }

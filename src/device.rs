@@ -2,7 +2,7 @@
 
 use crate::cpu::Level;
 use crate::device_name::GpuName;
-use crate::gpu::{Context, Description, Runtime, VendorUse};
+use crate::gpu::{Context, Description, Fault, Runtime, VendorUse};
 use crate::report::record_refusal;
 use crate::target::BUILD;
 use crate::{Error, Result};
@@ -23,6 +23,7 @@ pub struct Device {
 pub struct Gpu {
     pub context: Arc<Context>,
     pub vendor: VendorUse,
+    pub fault: Arc<Fault>,
 }
 
 impl Device {
@@ -121,7 +122,7 @@ impl Device {
             id: name.text(),
             backend: name.backend.name(),
             model,
-            gpu: Some(Gpu { context, vendor }),
+            gpu: Some(Gpu { context, vendor, fault: Arc::default() }),
         }
     }
 

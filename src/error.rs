@@ -5,7 +5,8 @@ use std::ops::Bound;
 /// The result of a call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a call failed. Except after [`Error::Device`], nothing has been written.
+/// Why a call failed. Nothing has been written, except after what only a device can see:
+/// [`Error::Device`], and [`Error::BadOffsets`] for offsets in its memory.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -42,6 +43,36 @@ pub enum Error {
         /// How many there are.
         indices: usize,
     },
+
+    /// A shape, axis, stride or bitmap does not fit its array. The text says how.
+    #[error("{0}")]
+    Shape(String),
+
+    /// A reduction's output does not suit its lines.
+    #[error("there are {lines} lines, but an output has {output} elements")]
+    LineCount {
+        /// The number of lines.
+        lines: usize,
+        /// The output's length.
+        output: usize,
+    },
+
+    /// The offsets of segments are not a rising sequence within the input.
+    #[error("the offsets decrease, or lie outside the input")]
+    BadOffsets,
+
+    /// The type of a position cannot count through a line and keep its largest value spare.
+    #[error("{index} is too small for the positions in {len} elements")]
+    IndexTooSmall {
+        /// The type.
+        index: &'static str,
+        /// The longest line.
+        len: usize,
+    },
+
+    /// A call reads more arrays than a kernel can be given.
+    #[error("a call reads at most eight arrays, counting its mask and its offsets or keys")]
+    TooManyArrays,
 
     /// A sub-slice is reversed, or ends after its buffer.
     #[error("the range {range:?} is not within {len} elements")]

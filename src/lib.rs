@@ -36,7 +36,12 @@ mod difference;
 mod element;
 mod error;
 mod expression;
+mod extrema;
 pub mod lazy;
+pub mod lines;
+mod mask;
+mod norm;
+mod reduction;
 mod operand;
 pub mod ops;
 mod placement;
@@ -57,7 +62,11 @@ pub use device::Device;
 pub use element::{Bitwise, Element, Float, Integer, Number, Scalar};
 pub use error::{Error, Result};
 #[doc(no_inline)]
-pub use lazy::{Index, cast, constant, counting, gather, map, reversed, zip};
+pub use lazy::{Index, bitmap, cast, constant, counting, gather, map, reversed, strided, zip};
+#[doc(no_inline)]
+pub use lines::{Lines, unravel};
+pub use extrema::Ties;
+pub use mask::{Mask, Masked, Selection, masked};
 pub use operand::{InPlace, Input, InputOrInPlace, Output};
 pub use queue::Queue;
 pub use report::{DeviceStatus, Report, report};

@@ -47,7 +47,6 @@ impl<'a> Operands<'a> {
 
     #[inline]
     pub fn add_source<S: Source>(&mut self, source: &'a S) -> Result<()> {
-        const { assert!(S::ARRAYS <= INPUTS, "a call reads at most eight arrays") };
         source.list_inputs(self)
     }
 
@@ -60,7 +59,7 @@ impl<'a> Operands<'a> {
     /// An input with a length of its own.
     #[inline]
     pub fn add_table(&mut self, array: Untyped<'a>) -> Result<()> {
-        self.inputs.push(array);
+        self.inputs.try_push(array).map_err(|_| Error::TooManyArrays)?;
         self.queue.check_device(array.device)
     }
 
@@ -100,6 +99,19 @@ impl<'a> Operands<'a> {
         wrong.map_or(Ok(()), |output| Err(Error::LengthMismatch { input: len, output: output.len }))
     }
 
+    /// Fails unless the outputs have one element for each line or, if `may_be_longer`, all have one
+    /// length. Returns that length.
+    pub fn expect_lines(&self, lines: usize, may_be_longer: bool) -> Result<usize> {
+        let lines = if may_be_longer { self.outputs[0].len } else { lines };
+        let wrong = self.outputs.iter().find(|output| output.len != lines);
+        wrong.map_or(Ok(lines), |output| Err(Error::LineCount { lines, output: output.len }))
+    }
+
+    /// Where the next input's address will be.
+    pub fn next_slot(&self) -> usize {
+        self.inputs.len()
+    }
+
     /// Runs the call on the GPU with the kernel that `describe` names, or else on the CPU. With no
     /// elements to read or write, it only finds the kernel.
     ///
@@ -126,7 +138,7 @@ impl<'a> Operands<'a> {
         let result = match job {
             None => on_cpu(&addresses),
             Some((gpu, mut job)) => {
-                job.args.arrays = addresses.inputs.map(|address| address.cast());
+                job.args.arrays[..INPUTS].copy_from_slice(&addresses.inputs.map(|address| address.cast()));
                 [job.args.output, job.args.second_output] = addresses.outputs.map(|address| address.cast());
                 job.args.count = self.len() as u64;
                 job.args.output_count = self.outputs.first().map_or(0, |output| output.len as u64);
@@ -261,7 +273,8 @@ impl Queue {
                 });
             }
         };
-        // SAFETY: `fill` writes each element that it is asked for.
-        read(unsafe { Feed::new(len, &fill) })
+        let is_array = S::IS_PLAIN && !output_is_reversed();
+        // SAFETY: `fill` writes each element that it is asked for, and a plain source is its array.
+        read(unsafe { Feed::new(len, &fill).of_array(is_array.then(|| addresses.inputs[first_slot])) })
     }
 }

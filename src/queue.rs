@@ -73,6 +73,11 @@ impl Queue {
         Self { sends_slices: self.device().gpu.is_some(), is_strict: true, ..self.clone() }
     }
 
+    /// The same queue, for work on host slices that is only worth doing where they are.
+    pub(crate) fn leaving_slices(&self) -> Self {
+        Self { sends_slices: false, ..self.clone() }
+    }
+
     /// The queue's device. On an automatic queue, the first call chooses it.
     pub fn device(&self) -> &Device {
         self.shared_device()
@@ -88,7 +93,7 @@ impl Queue {
     /// The device failed during one of them.
     pub fn synchronize(&self) -> Result<()> {
         let gpu = self.device.get().and_then(|device| device.gpu.as_ref());
-        gpu.map_or(Ok(()), |gpu| gpu.context.stream().synchronize())
+        gpu.map_or(Ok(()), |gpu| gpu.context.stream().synchronize().and_then(|()| gpu.fault.take()))
     }
 }
 

@@ -149,7 +149,7 @@ impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<T, O> {
             return program.name(|_| format!("Scan, {op}, {input}, {output}"));
         }
         let op = program.custom(&self.op);
-        program.name(|_| format!("TileScan, {op}, {input}, {output}"))
+        program.name(|_| format!("TileScan, {op}, {input}, {output}, Whole"))
     }
 
     fn builtin(&self) -> Option<Builtin> {

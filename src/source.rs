@@ -97,7 +97,7 @@ impl<T: Element> Sink for SliceMut<'_, T> {
     }
 
     fn describe_output(&self, program: &mut Program) -> String {
-        program.name(|_| "Store".to_owned())
+        program.output()
     }
 }
 

@@ -74,7 +74,7 @@ impl<'a> Untyped<'a> {
                     if let Some(normalise) = self.element.normalise {
                         normalise(to, self.len);
                     }
-                    copied?;
+                    copied.and_then(|()| gpu.fault.take())?;
                 }
             }
         }

@@ -40,7 +40,12 @@ pub fn widened<T: Element>(
     sink: impl Sink<Value = T>,
     start: Start<T>,
 ) -> (impl Source<Value = f32>, impl Sink<Value = f32>, Start<f32>) {
-    (map(source, Widen), Converted::new(sink, Narrow(PhantomData)), start.map(widen))
+    (map(source, Widen), narrowing(sink), start.map(widen))
+}
+
+#[inline(always)]
+pub fn narrowing<T: Element>(sink: impl Sink<Value = T>) -> impl Sink<Value = f32> {
+    Converted::new(sink, Narrow(PhantomData))
 }
 
 pub struct Widen;

@@ -93,14 +93,20 @@ impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
     }
 
     #[inline]
-    fn scan(&self, mut chunk: Pass<'_, T>, carry: Option<T>) -> T {
-        let carry = carry.or(self.start.init()).unwrap_or_else(|| {
-            let first = chunk.input()[0];
-            chunk.take(1).write(0, &[first]);
-            first
-        });
-        scan_serially(chunk, carry, self.start.is_exclusive(), &self.op)
+    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>) -> T {
+        scan_from(chunk, carry.or(self.start.init()), self.start.is_exclusive(), &self.op)
     }
+}
+
+/// With no carry, the first element starts the total.
+#[inline(always)]
+pub fn scan_from<T: Copy>(mut pass: Pass<'_, T>, carry: Option<T>, exclusive: bool, op: impl Fn(T, T) -> T) -> T {
+    let carry = carry.unwrap_or_else(|| {
+        let first = pass.input()[0];
+        pass.take(1).write(0, &[first]);
+        first
+    });
+    scan_serially(pass, carry, exclusive, op)
 }
 
 /// The plain loop. Returns `total` with every element applied.

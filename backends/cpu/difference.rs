@@ -142,7 +142,7 @@ fn split_head<T: Copy>(
 }
 
 #[inline(always)]
-fn plain<T: Copy>(pass: Pass<'_, T>, side: Side, outside: Option<T>, op: &impl Fn(T, T) -> T) {
+pub fn plain<T: Copy>(pass: Pass<'_, T>, side: Side, outside: Option<T>, op: &impl Fn(T, T) -> T) {
     let last = pass.len() - 1;
     let end = pass.input()[if side == Side::Left { 0 } else { last }];
     let end_result = outside.map_or(end, |neighbour| op(end, neighbour));

@@ -4,7 +4,13 @@
 
 pub(crate) mod builtin;
 pub(crate) mod closure;
+pub(crate) mod columns;
+pub(crate) mod cuts;
 pub(crate) mod difference;
+pub(crate) mod fold;
+pub(crate) mod lines;
+pub(crate) mod locate;
+pub(crate) mod sweep;
 pub(crate) mod kernels;
 pub(crate) mod monoid;
 pub(crate) mod staged;

@@ -120,6 +120,38 @@ impl<'a, T: Copy> Pass<'a, T> {
         }
     }
 
+    /// Runs `write` on the pass, and returns the output's last element.
+    ///
+    /// # Safety
+    /// `write` must write that element.
+    #[inline(always)]
+    pub unsafe fn last_written(mut self, write: impl FnOnce(Pass<'_, T>)) -> T {
+        let last = self.output(self.len - 1, 1);
+        // SAFETY: the part is the only user of the range, and ends before the element is read.
+        unsafe {
+            write(self.part(0..self.len));
+            last.read()
+        }
+    }
+
+    /// Writes `step(state, element)` for each element and the state beside it.
+    #[inline(always)]
+    pub fn map_with(self, states: &mut [T], step: impl Fn(&mut T, T) -> T) {
+        assert_eq!(states.len(), self.len);
+        match self.sides() {
+            Sides::Apart(input, output) => {
+                for ((value, slot), state) in input.iter().zip(output).zip(states) {
+                    slot.write(step(state, *value));
+                }
+            }
+            Sides::InPlace(values) => {
+                for (value, state) in values.iter_mut().zip(states) {
+                    *value = step(state, *value);
+                }
+            }
+        }
+    }
+
     /// Writes `step(element)` for each element, in order.
     #[inline(always)]
     pub fn map(self, mut step: impl FnMut(T) -> T) {

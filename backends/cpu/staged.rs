@@ -5,9 +5,8 @@ use super::chained::{Chunks, Data};
 use super::level::dispatch;
 use super::prefix::Prefix;
 use super::team::{self, Threads};
-use super::tuning::{BLOCK_BYTES, CLOSURE_ELEMENTS_PER_THREAD, STAGE_BYTES, STREAM_FROM_BYTES};
+use super::tuning::{BLOCK_BYTES, BYTES_PER_THREAD, CLOSURE_ELEMENTS_PER_THREAD, STAGE_BYTES, STREAM_FROM_BYTES};
 use super::{Level, Pass};
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
@@ -67,16 +66,30 @@ impl Default for Stage {
 pub struct Feed<'a, T> {
     pub len: usize,
     fill: Fill<'a>,
-    element: PhantomData<T>,
+    /// The elements, if they are in memory as they are.
+    array: Option<*const T>,
 }
 
+// SAFETY: it stands for a `&[T]`.
+unsafe impl<T: Sync> Sync for Feed<'_, T> {}
+
 impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
+    /// The elements in a stage.
+    pub const MOST: usize = Self::fitting(STAGE_BYTES);
+
     /// # Safety
     /// Given a range within `len`, `fill` must write that many valid elements.
     #[inline(always)]
     pub unsafe fn new(len: usize, fill: Fill<'a>) -> Self {
         const { assert!(size_of::<T>() <= BLOCK_BYTES && align_of::<T>() <= align_of::<Stage>()) };
-        Self { len, fill, element: PhantomData }
+        Self { len, fill, array: None }
+    }
+
+    /// # Safety
+    /// `array` must hold the elements that `fill` gives.
+    #[inline(always)]
+    pub unsafe fn of_array(self, array: Option<*const u8>) -> Self {
+        Self { array: array.map(|array| array.cast()), ..self }
     }
 
     /// The elements in about `bytes`: a power of two, as the float order needs.
@@ -85,7 +98,10 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
     }
 
     pub fn threads(&self) -> Threads {
-        team::threads_for(self.len, CLOSURE_ELEMENTS_PER_THREAD, true)
+        match self.array {
+ Some(_) => team::threads_for(self.len * size_of::<T>(), BYTES_PER_THREAD, true),
+ None => team::threads_for(self.len, CLOSURE_ELEMENTS_PER_THREAD, true),
+ }
     }
 
     /// One thread works within its first cache. Several take more, so that they meet less often.
@@ -93,10 +109,19 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         Chunks::even(self.len, Self::fitting(if threads.count == 1 { BLOCK_BYTES } else { STAGE_BYTES }))
     }
 
-    pub fn load<'s>(&self, stage: &'s mut Stage, range: Range<usize>) -> &'s mut [T] {
+    #[inline(always)]
+    pub fn view<'s>(&'s self, stage: &'s mut Stage, range: Range<usize>) -> &'s [T] {
+        let Some(array) = self.array else { return self.load(stage, range) };
+        assert!(range.start <= range.end && range.end <= self.len);
+        // SAFETY: the range is within the array. In place, no one writes a range while it is read.
+        unsafe { std::slice::from_raw_parts(array.add(range.start), range.len()) }
+    }
+
+    #[allow(clippy::mut_from_ref)]
+    fn load<'s>(&self, stage: &'s mut Stage, range: Range<usize>) -> &'s mut [T] {
         assert!(range.start <= range.end && range.end <= self.len && range.len() <= STAGE_BYTES / size_of::<T>());
         let buffer = stage.bytes.as_mut_ptr().cast::<u8>();
-        if std::mem::take(&mut stage.held) != range {
+        if std::mem::take(&mut stage.held) != range && !range.is_empty() {
             (self.fill)(range.clone(), buffer);
         }
         // SAFETY: the range fits, and has been filled now or by `input`.
@@ -112,22 +137,22 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
     }
 
     /// The pairwise total of the blocks of `range`, which must not be empty.
-    pub fn fold<A: Copy>(
+    fn fold<A: Copy>(
         &self,
         stage: &mut Stage,
         range: Range<usize>,
-        total: &impl Fn(usize, &mut [T]) -> A,
+        total: &impl Fn(&[T]) -> A,
         op: &impl Fn(A, A) -> A,
     ) -> A {
-        let (size, end) = (Self::fitting(BLOCK_BYTES), range.end);
-        let totals = range.step_by(size).map(|start| total(start, self.load(stage, start..end.min(start + size))));
+        let (size, end) = (if self.array.is_some() { Self::MOST } else { Self::fitting(BLOCK_BYTES) }, range.end);
+        let totals = range.step_by(size).map(|start| total(self.view(stage, start..end.min(start + size))));
         Prefix::join(totals, op)
     }
 
-    /// The pairwise total of all blocks. `total` gets a block's position and elements.
+    /// The pairwise total of all blocks.
     pub fn reduce<A: Copy + Send + Sync>(
         &self,
-        total: impl Fn(usize, &mut [T]) -> A + Sync,
+        total: impl Fn(&[T]) -> A + Sync,
         op: impl Fn(A, A) -> A + Sync,
     ) -> A {
         let chunks = Chunks::even(self.len, Self::fitting(4 * STAGE_BYTES));
@@ -169,7 +194,7 @@ impl<'a, T: Copy + Send + Sync> Flow<'a, T> {
     /// As for `Pass::cast`.
     pub unsafe fn cast<U>(self) -> Flow<'a, U> {
         assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() >= align_of::<U>());
-        let feed = Feed { len: self.feed.len, fill: self.feed.fill, element: PhantomData };
+        let feed = Feed { len: self.feed.len, fill: self.feed.fill, array: self.feed.array.map(|array| array.cast()) };
         Flow { feed, outlet: self.outlet, reads_output: self.reads_output }
     }
 
@@ -195,17 +220,24 @@ impl<T: Copy + Send + Sync> Data<T> for Flow<'_, T> {
         result
     }
 
+    #[inline(always)]
     unsafe fn rewrite<R>(&self, stage: &mut Stage, range: Range<usize>, kernel: impl FnOnce(Pass<'_, T>) -> R) -> R {
-        let values = self.feed.load(stage, range.clone()).as_mut_ptr();
-        let output = match self.outlet {
-            Outlet::Array(output) => output.cast::<T>().wrapping_add(range.start),
-            Outlet::Lazy(_) => values,
-        };
+        assert!(range.start <= range.end && range.end <= self.feed.len);
         // SAFETY: the stage is borrowed, and the caller has this range of the output to itself.
-        let result = kernel(unsafe { Pass::new(values, output, range.len()) });
-        if let Outlet::Lazy(drain) = self.outlet {
-            drain(range, values.cast());
+        unsafe {
+            match self.outlet {
+                Outlet::Array(output) => {
+                    let array = self.feed.array.map(|array| array.add(range.start));
+                    let input = array.unwrap_or_else(|| self.feed.load(stage, range.clone()).as_ptr());
+                    kernel(Pass::new(input, output.cast::<T>().add(range.start), range.len()))
+                }
+                Outlet::Lazy(drain) => {
+                    let values = self.feed.load(stage, range.clone()).as_mut_ptr();
+                    let result = kernel(Pass::new(values, values, range.len()));
+                    drain(range, values.cast());
+                    result
+                }
+            }
         }
-        result
     }
 }

@@ -84,6 +84,11 @@ pub fn map<T: Send + Sync>(
     results.into_iter().map(|result| result.into_inner().expect("every task has run"))
 }
 
+/// Gives `take` the same results, and on one thread allocates nothing.
+pub fn map_in_order<T: Send + Sync>(threads: Threads, count: usize, task: impl Fn(usize) -> T + Sync, take: impl FnMut(T)) {
+    if threads.count == 1 { (0..count).map(task).for_each(take) } else { map(threads, count, task).for_each(take) }
+}
+
 /// Hands out each number below a limit once, in order.
 #[repr(align(128))]
 pub struct Tickets {

@@ -36,3 +36,20 @@ pub fn is_large(bytes: usize) -> bool {
 /// Both are powers of two, and whole pages of the float order.
 pub const BLOCK_BYTES: usize = 8 << 10;
 pub const STAGE_BYTES: usize = 64 << 10;
+
+/// A shorter line is folded in the loop over lines, and a longer one by a call to its kernel.
+pub const INLINE_FOLD_BYTES: usize = 2048;
+/// A search for an extreme reads this much a second time.
+pub const LOCATE_BLOCK_BYTES: usize = 4096;
+/// The stages of lines that make waking a thread worthwhile.
+pub const CHUNKS_PER_THREAD: usize = BYTES_PER_THREAD / STAGE_BYTES;
+
+/// Columns go in strips this wide, whose totals stay in the first cache. Rows that are narrower than
+/// a few vectors go several abreast.
+pub const STRIP_BYTES: usize = 16 << 10;
+pub const NARROW_BYTES: usize = 1024;
+/// Columns are cut until there are this many tasks, but none smaller than this, and into no piece so
+/// short that its totals would pass 1% of it.
+pub const COLUMN_TASKS: usize = 64;
+pub const COLUMN_TASK_BYTES: usize = 256 << 10;
+pub const PIECE_ROWS: usize = 128;

@@ -18,6 +18,12 @@ pub const SF_PASS_FINISH: sf_flag = 32;
 pub const SF_HOST_JOINS: sf_flag = 64;
 pub const SF_IN_PLACE: sf_flag = 128;
 pub const SF_PASS_EDGES: sf_flag = 256;
+pub const SF_LAST: sf_flag = 512;
+pub const SF_TILES_APART: sf_flag = 1024;
+pub const SF_MIRRORED: sf_flag = 2048;
+pub const SF_PASS_PARTITION: sf_flag = 4096;
+pub const SF_TO_PIECES: sf_flag = 8192;
+pub const SF_FROM_PIECES: sf_flag = 16384;
 pub type sf_flag = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone, PartialEq, Eq)]
@@ -25,6 +31,28 @@ pub struct sf_key {
     pub magnitude: ::std::os::raw::c_ulonglong,
     pub flip: ::std::os::raw::c_ulonglong,
     pub bias: ::std::os::raw::c_ulonglong,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, Eq)]
+pub struct sf_lines {
+    pub count: ::std::os::raw::c_ulonglong,
+    pub len: ::std::os::raw::c_ulonglong,
+    pub width: ::std::os::raw::c_ulonglong,
+    pub piece: ::std::os::raw::c_ulonglong,
+    pub pieces: ::std::os::raw::c_ulonglong,
+    pub along: ::std::os::raw::c_uint,
+    pub across: ::std::os::raw::c_uint,
+    pub table: *mut ::std::os::raw::c_void,
+    pub report: *mut ::std::os::raw::c_void,
+}
+impl Default for sf_lines {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone, PartialEq, Eq)]
@@ -38,7 +66,8 @@ pub struct sf_args {
     pub flags: ::std::os::raw::c_uint,
     pub extent: ::std::os::raw::c_uint,
     pub detail: ::std::os::raw::c_uint,
-    pub arrays: [*const ::std::os::raw::c_void; 8usize],
+    pub lines: sf_lines,
+    pub arrays: [*const ::std::os::raw::c_void; 9usize],
     pub init: [::std::os::raw::c_uint; 40usize],
     pub captured: [::std::os::raw::c_uint; 64usize],
 }
@@ -57,7 +86,7 @@ pub struct sf_shape {
     pub max_threads: ::std::os::raw::c_uint,
     pub thread_count: ::std::os::raw::c_uint,
     pub total_bytes: ::std::os::raw::c_uint,
-    pub block_pages: ::std::os::raw::c_uint,
+    pub grain: ::std::os::raw::c_uint,
 }
 pub const SF_OK: sf_status = 0;
 pub const SF_FAILED: sf_status = 1;

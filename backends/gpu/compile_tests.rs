@@ -4,7 +4,7 @@ use super::compiler::machine_code;
 use super::source_text::source_text;
 use super::{Program, Runtime};
 use crate::ops::{Max, Product, Sub, Sum};
-use crate::{InPlace, Queue, cast, counting, gather, map, op, reversed, zip};
+use crate::{InPlace, Queue, Ties, cast, counting, gather, map, masked, op, reversed, zip};
 use scanfold_probe::Backend;
 use std::cell::Cell;
 
@@ -46,7 +46,12 @@ fn compile_all(backend: Backend, architecture: &'static str, width: u32) {
     q.scanned(zip(gather(&x, &[1u8, 0]), counting(0, 2), assorted), Max).unwrap();
     q.adjacent_difference(zip(InPlace, &x, Product), reversed(&mut [1.0; 2]), Sub).unwrap();
     q.copy(zip(&x, &x, Sum), &mut [0.0; 2]).unwrap();
-    assert!(COMPILED.get() >= 8);
+    q.max_loc(masked(&x, true), Ties::Last).unwrap();
+    q.along(&[2], 0).max_loc(&x, &mut [0u32], Ties::First).unwrap();
+    q.along(&[1, 2], 0).inclusive_scan(&x, &mut [0.0; 2], Sum).unwrap();
+    q.segments(&[0u8]).sum(&x, &mut [0.0; 0]).unwrap();
+    q.by_key(&x).norm2(&x, &mut [0.0; 2]).unwrap();
+    assert!(COMPILED.get() >= 13);
 }
 
 #[test]

@@ -126,22 +126,30 @@ impl Context {
 
     /// Threads for each block and the number of blocks, for a kernel that works on tiles.
     pub(super) fn tiling(&self, job: &Job, blocks_per_unit: u64) -> Result<(u32, u32)> {
+        let threads = self.threads_for_tiles(job, job.args.count, blocks_per_unit);
+        Ok((threads, self.tile_count(job, job.args.count, (threads * job.kernel.shape.thread_count).into())?))
+    }
+
+    pub(super) fn threads_for_tiles(&self, job: &Job, count: u64, blocks_per_unit: u64) -> u32 {
         let tile = |threads: u32| u64::from(threads * job.kernel.shape.thread_count);
-        let tiles = |threads: u32| job.args.count.div_ceil(tile(threads));
         let wanted = blocks_per_unit * u64::from(self.device().units);
         let mut threads = self.max_threads(&job.kernel);
         while threads > self.width
             && tile(threads) * job.element_bytes as u64 > SMALLEST_TILE_BYTES
-            && tiles(threads) < wanted
+            && count.div_ceil(tile(threads)) < wanted
         {
             threads /= 2;
         }
+        threads
+    }
+
+    pub(super) fn tile_count(&self, job: &Job, count: u64, tile: u64) -> Result<u32> {
         // This also keeps a launch under HIP's limit of 2^32 threads.
         let limit = (1u64 << SF_TILE_BITS) - 1;
-        if tiles(threads) > limit {
-            return Err(Error::TooLong { len: job.args.count as usize, limit: limit * tile(threads) });
+        match count.div_ceil(tile) {
+            tiles if tiles <= limit => Ok(tiles as u32),
+            _ => Err(Error::TooLong { len: job.args.count as usize, limit: limit * tile }),
         }
-        Ok((threads, tiles(threads) as u32))
     }
 }
 

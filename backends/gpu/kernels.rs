@@ -27,6 +27,7 @@ unsafe impl Send for Kernels {}
 unsafe impl Sync for Kernels {}
 
 /// One call, ready to be planned.
+#[derive(Clone)]
 pub struct Job {
     pub kernel: sf_kernel,
     pub args: sf_args,

@@ -63,6 +63,22 @@ impl Mailbox {
         Ok(unsafe { self.address.cast::<T>().read_volatile() })
     }
 
+    pub fn address(&self) -> *mut c_void {
+        self.address
+    }
+
+    /// Whether a kernel has set the first word, which is cleared again.
+    pub fn take_mark(&mut self) -> bool {
+        // SAFETY: the memory is ours, aligned and initialised by `prepare`. A mark is in the low bits.
+        unsafe {
+            let is_set = self.address.cast::<u32>().read_volatile() != 0;
+            if is_set {
+                self.address.cast::<u32>().write_volatile(0);
+            }
+            is_set
+        }
+    }
+
     fn word_bytes(&self) -> usize {
         self.pool.stream.runtime.api.word_bytes as usize
     }

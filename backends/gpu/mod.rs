@@ -21,7 +21,9 @@ mod context;
 mod disk_cache;
 #[cfg(any(scanfold_hip, scanfold_sycl))]
 mod embedded;
+mod fault;
 mod kernels;
+mod lines;
 mod mailbox;
 mod memory;
 mod program;
@@ -36,6 +38,7 @@ mod tuning;
 mod vendor;
 
 pub(crate) use context::{Context, Options};
+pub(crate) use fault::Fault;
 pub(crate) use kernels::Job;
 pub(crate) use memory::Memory;
 pub use program::Program;

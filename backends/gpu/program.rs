@@ -21,6 +21,7 @@ pub struct Program {
     pub(super) definitions: Option<String>,
     pub(super) refusal: Option<&'static str>,
     arrays: usize,
+    has_output: bool,
     captured_bytes: usize,
     functions: usize,
 }
@@ -99,6 +100,12 @@ impl Program {
     pub fn array<T: Layout>(&mut self) -> String {
         let slot = self.next_slot();
         self.name(|program| format!("Array<{}, {slot}>", program.type_name::<T>()))
+    }
+
+    #[inline]
+    pub fn output(&mut self) -> String {
+        let is_second = std::mem::replace(&mut self.has_output, true);
+        self.name(|_| if is_second { "StoreSecond" } else { "Store" }.to_owned())
     }
 
     /// Returns the value's offset among the captured bytes.

@@ -18,7 +18,7 @@ impl Context {
         let page = u64::from(shape.thread_count * self.width);
         let pages = job.args.count.div_ceil(page);
         let share = pages / (REDUCE_BLOCKS_PER_UNIT * u64::from(self.device().units));
-        let most = u64::from(shape.block_pages / (shape.max_threads / threads));
+        let most = u64::from(shape.grain / (shape.max_threads / threads));
         let extent = share.next_power_of_two().clamp((threads / self.width).into(), most);
         let (blocks, limit) = (pages.div_ceil(extent), 1u64 << SF_TILE_BITS);
         if blocks > limit {

@@ -1,7 +1,7 @@
 //! Plans a scan's launches.
 
 use super::bindings::*;
-use super::context::{Context, Scratch};
+use super::context::{Context, Scratch, State};
 use super::kernels::Job;
 use super::tuning::SCAN_BLOCKS_PER_UNIT;
 use crate::Result;
@@ -23,9 +23,15 @@ impl Job {
 impl Context {
     /// # Safety
     /// The job must have a scan's kernel, and arrays of this context's memory that suit it.
-    pub unsafe fn scan(&self, mut job: Job) -> Result<()> {
+    pub unsafe fn scan(&self, job: Job) -> Result<()> {
         let (threads, tiles) = self.tiling(&job, SCAN_BLOCKS_PER_UNIT)?;
-        let mut state = self.lock();
+        // SAFETY: passed on to the caller.
+        unsafe { self.look_back(&mut self.lock(), job, threads, tiles) }
+    }
+
+    /// # Safety
+    /// As for `scan`, and the tiles must be those that the kernel will make of the job.
+    pub(super) unsafe fn look_back(&self, state: &mut State, mut job: Job, threads: u32, tiles: u32) -> Result<()> {
         // The slots in each level of the look-back tree.
         let levels = || {
             std::iter::successors(Some(tiles), |below| Some(below / self.width))

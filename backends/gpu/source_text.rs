@@ -33,6 +33,12 @@ const HEADERS: &[&str] = &headers![
     "kernels/reduce.hpp",
     "kernels/edges.hpp",
     "kernels/tile.hpp",
+    "kernels/locate.hpp",
+    "kernels/cuts.hpp",
+    "kernels/partial.hpp",
+    "kernels/pieces.hpp",
+    "kernels/rows.hpp",
+    "kernels/columns.hpp",
     "kernels/tile_scan.hpp",
     "kernels/tile_difference.hpp",
     "shim/entry.hpp"

@@ -19,3 +19,11 @@ pub const POLL_ROUNDS: u32 = 1 << 15;
 /// Freed memory is kept up to this fraction of the device's, in at most this many blocks.
 pub const CACHED_FRACTION: u64 = 32;
 pub const CACHED_BLOCKS: usize = 64;
+
+/// Rows and columns are cut in pieces until each unit has this many warps, if a whole line would take
+/// more than so many steps.
+pub const LINE_WARPS_PER_UNIT: u64 = 256;
+pub const STEPS_WORTH_CUTTING: u64 = 8;
+/// Shorter pieces would have totals of over 1% of the input, which only this much may be.
+pub const PIECE_ROWS: u64 = 128;
+pub const SMALL_SCRATCH_BYTES: u64 = 1 << 20;

@@ -8,9 +8,9 @@ use std::ffi::c_void;
 type Peer = unsafe extern "C" fn(task: Task, number: i32, offset: usize, len: usize);
 
 unsafe extern "C" {
-    safe fn peer_wait();
-    fn peer_upload(from: *const c_void, bytes: usize);
-    fn floor_run(task: Task, bytes: usize);
+    pub safe fn peer_wait();
+    pub fn peer_upload(from: *const c_void, bytes: usize);
+    pub fn floor_run(task: Task, bytes: usize);
     fn toolkit_cub_run(task: Task, number: i32, offset: usize, len: usize);
     #[cfg(newer_cccl)]
     fn newer_cub_run(task: Task, number: i32, offset: usize, len: usize);
@@ -23,7 +23,7 @@ const PEERS: &[(&str, Peer)] = &[
     ("newer CUB", newer_cub_run),
     ("Thrust", thrust_run),
 ];
-const GIB: usize = 1 << 30;
+pub const GIB: usize = 1 << 30;
 
 struct Bench {
     q: Queue,
@@ -42,6 +42,7 @@ pub fn run(words: Vec<String>) -> Result<()> {
     bench.large::<f64>(&[Scan])?;
     bench.rows::<i32>(&[Case::new(Scan, 1 << 20)], false)?;
     bench.rows::<f32>(&[10, 16, 20].map(|power| Case::new(Sum, 1 << power)), false)?;
+    crate::gpu_shapes::run(&bench.q, &mut bench.table)?;
     bench.table.summarise("the above");
 
     bench.rows::<i32>(&[Case::new(Scan, 1 << 20)], true)?;

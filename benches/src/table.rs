@@ -45,7 +45,7 @@ impl Table {
     }
 
     pub fn wants(&self, name: &str) -> bool {
-        self.words.iter().all(|word| name.contains(word))
+        self.words.iter().all(|word| word.split('|').any(|choice| name.contains(choice)))
     }
 
     /// Times are in seconds, and are printed multiplied by `scale`.
@@ -62,6 +62,9 @@ impl Table {
             format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize)
         };
         peers.sort_by(|a, b| a.1.total_cmp(&b.1));
+        if peers.is_empty() {
+ peers.push(("none", f64::NAN));
+ }
         let speedup = peers[0].1 / ours;
         let peers: Vec<String> =
             peers.iter().map(|(peer, seconds)| format!("{peer} {}", show(*seconds))).collect();

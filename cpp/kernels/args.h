@@ -30,6 +30,17 @@ enum sf_flag {
   // A difference that reads its output, and the pass that saves each tile's outer neighbour first.
   SF_IN_PLACE = 128,
   SF_PASS_EDGES = 256,
+  // Of positions that tie, the last wins.
+  SF_LAST = 512,
+  // Every tile starts a line, so none looks back.
+  SF_TILES_APART = 1024,
+  // Offsets count from the array's end.
+  SF_MIRRORED = 2048,
+  // The pass that finds each tile's first segment.
+  SF_PASS_PARTITION = 4096,
+  // Long lines are cut in pieces, whose totals a launch writes or reads instead of the call's arrays.
+  SF_TO_PIECES = 8192,
+  SF_FROM_PIECES = 16384,
 };
 
 // Maps an element's bits to an unsigned key, so that one kernel serves several operators:
@@ -39,6 +50,23 @@ typedef struct sf_key {
   unsigned long long flip;
   unsigned long long bias;
 } sf_key;
+
+// How a call divides its input. Along an axis, the input is `count` blocks of `len` rows of `width`.
+typedef struct sf_lines {
+  unsigned long long count;
+  unsigned long long len;
+  unsigned long long width;
+  // The length of a piece along the axis, or of a tile, and the pieces in a line.
+  unsigned long long piece;
+  unsigned long long pieces;
+  // Logarithms of the lanes that work together along a line, and across neighbouring lines.
+  unsigned along;
+  unsigned across;
+  // Segments: each tile's first. Columns: the carries out of the pieces.
+  void* table;
+  // Mapped memory, for a mark that offsets are bad or for the number of runs.
+  void* report;
+} sf_lines;
 
 typedef struct sf_args {
   void* output;
@@ -52,7 +80,9 @@ typedef struct sf_args {
   unsigned extent;
   // Scan: the level that SF_PASS_GROUPS reads. Reduce: the result's tag.
   unsigned detail;
-  const void* arrays[SF_ARRAYS];
+  sf_lines lines;
+  // The last is for the totals of pieces.
+  const void* arrays[SF_ARRAYS + 1];
   unsigned init[SF_TOTAL_WORDS];
   unsigned captured[SF_CAPTURED_WORDS];
 } sf_args;
@@ -60,12 +90,12 @@ typedef struct sf_args {
 // What the host must know of a kernel to plan its launches.
 typedef struct sf_shape {
   unsigned max_threads;
-  // The elements that one thread takes of a tile or a page.
+  // The elements that one thread takes of a tile, a page or a step.
   unsigned thread_count;
   // The size of what one block leaves in scratch memory for others.
   unsigned total_bytes;
-  // Reduce: the most pages for one block.
-  unsigned block_pages;
+  // Reduce: the most pages for one block. Rows and columns: the elements in a pack.
+  unsigned grain;
 } sf_shape;
 
 #endif

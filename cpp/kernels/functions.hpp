@@ -28,6 +28,13 @@ struct As {
   }
 };
 
+struct Same {
+  template <class T>
+  static SF_DEVICE T call(const sf_args&, T value) {
+    return value;
+  }
+};
+
 struct Plus {
   template <class T>
   static SF_DEVICE T call(const sf_args&, T a, T b) {

@@ -199,6 +199,12 @@ struct Gather {
 template <class In, int K, int Bytes, int Most>
 constexpr int kBatch = kHighestBit<kClamp<Bytes / (K * kClamp<In::kReadBytes, 1, 1024>), 1, Most>>;
 
+// The length of the packs to fold: enough to read whole vectors, unless the elements that they
+// become would fill the registers.
+template <class In, int Most = 16>
+constexpr int kFoldCount = kHighestBit<kClamp<kVectorBytes / kLowestBit<kClamp<In::kReadBytes, 1, 1024>>, 1,
+                                              kClamp<8 * Most / kBytes<typename In::Value>, 1, Most>>>;
+
 }  // namespace scanfold
 
 #endif

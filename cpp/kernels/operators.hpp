@@ -106,6 +106,32 @@ struct Custom {
   SF_DEVICE T operator()(T a, T b) const { return Function::call(args, a, b); }
 };
 
+// An adjacent difference as a scan, whose total is the last element.
+template <class Function, class T>
+struct Differencing {
+  using Value = T;
+  const sf_args& args;
+  SF_DEVICE T operator()(T, T b) const { return b; }
+};
+
+// What a scan stores for an element, given the totals before and through it.
+template <class Op, class T>
+SF_DEVICE T result_of(const Op& op, T before, bool, T through) {
+  return choose(op.args.flags & SF_EXCLUSIVE, before, through);
+}
+
+template <class Function, class T>
+SF_DEVICE T result_of(const Differencing<Function, T>& op, T before, bool has_before, T through) {
+  return choose(has_before, Function::call(op.args, through, before), through);
+}
+
+// A line's result. Init stands for an empty line, whether or not it applies to the others.
+template <class Op, class T>
+SF_DEVICE T seeded(const Op& op, T total, bool is_empty = false) {
+  const T init = extract<T>(op.args.init, 0);
+  return choose(is_empty, init, choose(op.args.flags & SF_HAS_INIT, op(init, total), total));
+}
+
 // The elements that pad a tile, before encoding.
 template <class Op>
 SF_DEVICE Pack<typename Op::Value> padding(const Op& op) {

@@ -14,11 +14,27 @@ struct Store {
   }
 };
 
+struct StoreSecond {
+  template <class T>
+  static SF_DEVICE void put(const sf_args& args, u64 index, T value) {
+    store_element(args.second_output, index, value);
+  }
+};
+
 template <class Out>
 struct Backwards {
   template <class T>
   static SF_DEVICE void put(const sf_args& args, u64 index, T value) {
     Out::put(args, args.output_count - 1 - index, value);
+  }
+};
+
+template <class First, class Second>
+struct Both {
+  template <class T>
+  static SF_DEVICE void put(const sf_args& args, u64 index, T value) {
+    First::put(args, index, value);
+    Second::put(args, index, value);
   }
 };
 
@@ -29,6 +45,21 @@ struct Converted {
     Out::put(args, index, Function::call(args, value));
   }
 };
+
+// Stores the first `valid` elements of a pack, from position `first` on.
+template <class Out, class T, int K>
+SF_DEVICE void put_pack(const sf_args& args, u64 first, Pack<T, K> pack, u64 valid) {
+  if constexpr (kSame<Out, Store>) {
+    constexpr int kSize = K * kBytes<T>;
+    char* to = static_cast<char*>(args.output) + first * kBytes<T>;
+    if (valid >= K && is_aligned<kUnit<kSize>>(to))
+      return store_units<kSize, kUnit<kSize>>(to, pack.bits.word);
+  }
+  SF_UNROLL
+  for (u32 i = 0; i < K; ++i) {
+    if (i < valid) Out::put(args, first + i, pack.get(i));
+  }
+}
 
 }  // namespace scanfold
 

@@ -62,9 +62,7 @@ template <int W, class Op, class In>
 struct PairwisePages {
   using T = typename Op::Value;
   using Total = T;
-  // Enough to read whole vectors, unless the elements that they become would fill the registers.
-  static constexpr int K = kHighestBit<
-      kClamp<kVectorBytes / kLowestBit<kClamp<In::kReadBytes, 1, 1024>>, 1, kClamp<128 / kBytes<T>, 1, 16>>>;
+  static constexpr int K = kFoldCount<In>;
   static constexpr int kPacks = kBatch<In, K, 128, kClamp<512 / (K * kBytes<T>), 1, K < 16 ? 8 : 4>>;
   static constexpr u32 kPageCount = W * kPacks * K;
   static constexpr int kThreadTotals = kBytes<T> <= 32 ? 4 : 1;

@@ -68,11 +68,8 @@ struct Scan {
                                      const Packs& packs) {
     SF_UNROLL
     for (int r = 0; r < kSpanPacks; ++r) {
-      SF_UNROLL
-      for (int i = 0; i < Pack<T>::kCount; ++i) {
-        const u64 at = first + (r * W + thread.lane()) * Pack<T>::kCount + i;
-        if (at < args.count) Out::put(args, at, packs[r].get(i));
-      }
+      const u64 at = first + (r * W + thread.lane()) * Pack<T>::kCount;
+      if (at < args.count) put_pack<Out>(args, at, packs[r], args.count - at);
     }
   }
 

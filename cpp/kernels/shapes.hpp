@@ -13,8 +13,13 @@ namespace scanfold {
 #define SF_T3 4
 #endif
 
+#ifndef SF_L1
+#define SF_L1 256
+#define SF_L2 4
+#endif
+
 struct Shape {
-  int threads;          // in the largest block
+  u32 threads;          // in the largest block
   int packs;            // that each thread holds
   int blocks_per_unit;  // that should fit on a compute unit, which caps the registers
 };
@@ -41,8 +46,9 @@ constexpr Shape kTileShape{128, 9, 1};
 #endif
 // Whether a scan holds as many packs again in shared memory.
 constexpr bool kScanParks = SF_LANGUAGE_CUDA;
-// The packs of a reduce follow from the page size.
+// The packs of these follow from the page size, and from the input.
 constexpr Shape kReduceShape{256, 0, 4};
+constexpr Shape kLinesShape{SF_L1, 0, SF_L2};
 
 // Packs of integers that are scanned together. More need fewer shuffles, but delay the first store.
 template <class T>

@@ -1,73 +1,61 @@
-// Scan of any input with any operator, in a single pass: operands keep their order, and no
-// identity is needed.
+// Scans and reductions of the lines of a flat array, in a single pass. They take any input and any
+// operator: operands keep their order, and no identity is needed.
 #ifndef SCANFOLD_KERNELS_TILE_SCAN_HPP
 #define SCANFOLD_KERNELS_TILE_SCAN_HPP
 
+#include "cuts.hpp"
 #include "look_back.hpp"
-#include "tile.hpp"
+#include "partial.hpp"
 
 namespace scanfold {
 
-// The total of a stretch of elements, which may be empty. Words leave it no padding.
-template <class T>
-struct Partial {
-  u32 word[kWords<T>];
-  u32 is_present;
-
-  SF_DEVICE T value() const { return extract<T>(word, 0); }
-
-  static SF_DEVICE Partial of(T value, bool is_present) {
-    Partial partial{{}, is_present};
-    insert(partial.word, 0, value);
-    return partial;
-  }
-};
-
-// Gives an operator the empty stretch as its identity.
-template <class Op>
-struct OnPartials {
-  using Value = Partial<typename Op::Value>;
-  Op op;
-
-  static SF_DEVICE Value identity() { return {}; }
-
-  SF_DEVICE Value operator()(Value a, Value b) const {
-    const Value both = Value::of(op(a.value(), b.value()), true);
-    return choose(b.is_present, choose(a.is_present, both, b), a);
-  }
-};
-
-template <int W, class Op, class In, class Out>
-struct TileScan {
+template <int W, class Op, class In, class Out, class Cuts, bool Reduces>
+struct TileSweep {
   using T = typename Op::Value;
-  using Join = OnPartials<Op>;
+  static constexpr bool kIsCut = !kSame<Cuts, Whole>;
+  static constexpr bool kIsMarked = kIsCut && !kSame<Cuts, Even>;
+  // The runs of a key are numbered by counting.
+  using Marks = typename Either<Reduces && !kIsOffsets<Cuts>, u64, u32>::Type;
+  using Join = OnPartials<Op, Marks>;
   using Total = typename Join::Value;
-  using Elements = Tile<W, T>;
-  static constexpr int kBlocksPerUnit = kTileShape.blocks_per_unit;
-  static constexpr sf_shape kShape{Elements::kThreads, Elements::kRun,
-                                   LookBack<W, Join>::kSlotBytes};
+  // A thread has a bit for each element of its run.
+  using Elements = Tile<W, T, kIsCut ? 64 : 1024>;
+  static constexpr int kRun = Elements::kRun;
+  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kTileShape.blocks_per_unit : 1;
+  static constexpr sf_shape kShape{Elements::kThreads, kRun, LookBack<W, Join>::kSlotBytes};
+  static constexpr u32 kHeadWords = kIsMarked ? Elements::kThreads * kRun / 32 + 3 : 1;
 
   struct Shared {
     Elements tile;
     typename LookBack<W, Join>::Shared look_back;
     Total warp_totals[kClamp<Elements::kThreads / W, 1, W>];
+    u32 heads[kHeadWords];
+  };
+
+  // The elements of a thread's run that are in the tile, and those of them that are heads.
+  struct Bits {
+    u64 valid, heads;
   };
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared& shared, const sf_args& args) {
+    const u32 lane = thread.lane(), warps = thread.warps();
+    if constexpr (kIsOffsets<Cuts>) {
+      if (args.flags & SF_PASS_PARTITION)
+        return Cuts::partition(args, u64(thread.block()) * warps * W + thread.index());
+    }
     const Join join{{args}};
     const LookBack<W, Join> look_back{thread, join, shared.look_back, args};
-    const u32 pass = look_back.pass(), lane = thread.lane(), warps = thread.warps();
-    const u32 tile = look_back.take_tile(pass == 0);
+    const bool is_apart = kSame<Cuts, Even> && args.flags & SF_TILES_APART;
+    const u32 pass = look_back.pass();
+    const u32 tile = is_apart ? thread.block() : look_back.take_tile(pass == 0);
     if (pass == SF_PASS_GROUPS) return look_back.close_group(args.detail, tile);
 
-    const Extent extent = even_extent(args, tile, warps * W * Elements::kRun);
-    shared.tile.template load<In>(thread, args, extent);
-    finish_copies();
-    thread.barrier();
+    const Place place = Cuts::place(args, tile, warps * W * kRun);
+    const Bits bits = load(thread, shared, args, place);
 
-    // Whatever lies past the input's end reaches only totals that nothing reads.
     Pack<T>* run = shared.tile.run(thread);
-    const Total through_lane = scan_lanes(thread, join, sweep<false>(join.op, args, run, {}), W);
+    const Total own = sweep<Reduces>(join.op, run, {}, bits);
+    const Total through_lane = scan_lanes(thread, join, own, W);
     if (lane == W - 1) shared.warp_totals[thread.warp()] = through_lane;
     thread.barrier();
     const Total through_warp = scan_lanes(thread, join, shared.warp_totals[lane % warps], warps);
@@ -77,32 +65,123 @@ struct TileScan {
         join(choose(thread.warp() > 0, shuffle(thread, through_warp, (thread.warp() - 1) % W), {}),
              choose(lane > 0, from_previous_lane(thread, through_lane), {}));
 
-    const Total init = Total::of(extract<T>(args.init, 0), args.flags & SF_HAS_INIT);
-    sweep<true>(join.op, args, run, join(look_back.carry_to(tile, init, total, pass == 0), in_tile));
-    thread.barrier();
-    shared.tile.template store<Out>(thread, args, extent);
+    Total into_tile = Total::of(extract<T>(args.init, 0), !kIsCut && args.flags & SF_HAS_INIT);
+    if (!is_apart) into_tile = look_back.carry_to(tile, into_tile, total, pass == 0);
+    const Total carry = join(into_tile, in_tile);
+    if constexpr (Reduces) {
+      complete_first_line(join.op, run, carry, bits);
+      thread.barrier();
+      put_totals(thread, shared.tile, join.op, place, into_tile.value(), carry.heads(), bits);
+    } else {
+      sweep<true>(join.op, run, carry, bits);
+      thread.barrier();
+      shared.tile.template store<Out>(thread, args, place.extent);
+    }
   }
 
  private:
-  // Applies a thread's run to `carry`.
+  static SF_DEVICE u64 bits_below(i32 count) {
+    return count <= 0 ? 0 : count >= 64 ? ~0ull : (1ull << count) - 1;
+  }
+
+  static SF_DEVICE u32 count_set(u64 bits) { return count_bits(u32(bits)) + count_bits(bits >> 32); }
+  static SF_DEVICE u32 first_set(u64 bits) { return count_set(~bits & (bits - 1)); }
+
+  static SF_DEVICE Bits load(const Thread<W>& thread, Shared& shared, const sf_args& args,
+                             Place place) {
+    shared.tile.template load<In>(thread, args, place.extent);
+    if constexpr (kIsMarked) {
+      for (u32 at = thread.index(); at < kHeadWords; at += thread.warps() * W) shared.heads[at] = 0;
+      thread.barrier();
+      Cuts::mark(thread, args, place, shared.heads);
+    }
+    const i32 first = thread.index() * kRun;
+    u64 heads = 0;
+    if constexpr (kSame<Cuts, Even>)
+      heads = Even::heads_from<kRun>(args, place.extent.base + first);
+    finish_copies();
+    thread.barrier();
+    if constexpr (kIsMarked) {
+      const u32* words = shared.heads + first / 32;
+      heads = extract<u64>(words, 0) >> first % 32 | u64(words[2]) << 32 << (32 - first % 32);
+    }
+    const u64 valid = bits_below(smaller<i32>(place.extent.end - first, kRun)) &
+                      ~bits_below(place.extent.begin - first);
+    return {valid, heads & valid};
+  }
+
+  // Applies a thread's run to `carry`. In one whole line, whatever lies past the input's end reaches
+  // only totals that nothing reads.
   template <bool Writes>
-  static SF_DEVICE Total sweep(const Op& op, const sf_args& args, Pack<T>* run, Total carry) {
+  static SF_DEVICE Total sweep(const Op& op, Pack<T>* run, Total carry, Bits bits) {
+    const T init = extract<T>(op.args.init, 0);
+    const bool has_init = !Reduces && op.args.flags & SF_HAS_INIT;
     T total = carry.value();
-    bool is_present = carry.is_present;
+    bool is_present = carry.is_present();
     SF_NO_UNROLL
     for (int index = 0; index < Elements::kPacks; ++index) {
       const Pack<T> pack = run[index];
+      const u32 valid = kIsCut ? u32(bits.valid >> index * Elements::K) : ~0u;
+      const u32 heads = kIsCut ? u32(bits.heads >> index * Elements::K) : 0u;
       const Pack<T> results = Pack<T>::generate([&](int i) {
-        const T before = total;
-        total = choose(is_present, op(total, pack.get(i)), pack.get(i));
-        is_present = true;
-        return choose(args.flags & SF_EXCLUSIVE, before, total);
+        const bool is_head = heads >> i & 1, is_valid = valid >> i & 1;
+        const T before = choose(!Reduces && is_head, init, total);
+        const bool has_before = is_head ? has_init : is_present;
+        const T through = choose(has_before, op(before, pack.get(i)), pack.get(i));
+        total = choose(is_valid, through, total);
+        is_present |= is_valid;
+        return choose(Reduces, through, result_of(op, before, has_before, through));
       });
       if constexpr (Writes) run[index] = results;
     }
-    return Total::of(total, true);
+    const u32 heads = sizeof(Marks) == 8 ? count_set(bits.heads) : bits.heads != 0;
+    return Total::of(total, kIsCut ? 2 * heads + is_present : 1);
+  }
+
+  // Of the totals that a reduction reads from a run, only the first can lack what came before it.
+  static SF_DEVICE void complete_first_line(const Op& op, Pack<T>* run, Total carry, Bits bits) {
+    const u64 line = bits.valid & ~bits.heads & (bits.heads - 1);
+    if (!line || !carry.is_present()) return;
+    u32* words = reinterpret_cast<u32*>(run);
+    const u32 last = (first_set(line) + count_set(line) - 1) * kBytes<T>;
+    insert(words, last, op(carry.value(), extract<T>(words, last)));
+  }
+
+  // Each line's total is now in its last element, or is the carry into the tile.
+  static SF_DEVICE void put_totals(const Thread<W>& thread, const Elements& tile, const Op& op,
+                                   Place place, T into_tile, u64 heads_before, Bits bits) {
+    const sf_args& args = op.args;
+    const Extent extent = place.extent;
+    const auto put = [&](u64 line, u64 end, bool is_empty) {
+      const bool is_inside = end > extent.begin && end <= extent.end;
+      const T total = choose(is_inside, tile.get(is_inside ? u32(end) - 1 : 0), into_tile);
+      Out::put(args, line, seeded(op, total, is_empty));
+    };
+    if constexpr (kIsOffsets<Cuts>) {
+      Cuts::for_each_line(thread, args, place, [&](u64 line, u64 start, u64 end) {
+        put(line, end - extent.base, start == end);
+      });
+    } else {
+      // A head ends the line before it, and the input's end the last.
+      const u32 first = thread.index() * kRun;
+      u64 lines = heads_before;
+      SF_NO_UNROLL
+      for (u64 heads = bits.heads; heads; heads &= heads - 1, ++lines) {
+        if (lines - 1 < args.output_count) put(lines - 1, first + first_set(heads), false);
+      }
+      if (extent.base + extent.end == args.count && extent.end - 1 - first < kRun) {
+        if (lines <= args.output_count) put(lines - 1, extent.end, false);
+        publish_to_host(static_cast<Word*>(args.lines.report), lines, 1);
+      }
+    }
   }
 };
+
+template <int W, class Op, class In, class Out, class Cuts>
+struct TileScan : TileSweep<W, Op, In, Out, Cuts, false> {};
+
+template <int W, class Op, class In, class Out, class Cuts>
+struct TileReduce : TileSweep<W, Op, In, Out, Cuts, true> {};
 
 }  // namespace scanfold
 

@@ -4,7 +4,7 @@
 
 #include "../kernels/difference.hpp"
 #include "../kernels/functions.hpp"
-#include "../kernels/reduce.hpp"
+#include "../kernels/locate.hpp"
 #include "../kernels/scan.hpp"
 #include "entry.hpp"
 
@@ -31,6 +31,7 @@ inline bool equal_but_for_spaces(const char* a, const char* b) {
 #define SF_INTEGER(T)       \
   SF_NUMBER(T);             \
   SF_ASSOCIATIVE(Least, T); \
+  SF_KERNEL(Locate, Least<T>, Array<T, 0>); \
   SF_ASSOCIATIVE(And, T);   \
   SF_ASSOCIATIVE(Xor, T)
 #define SF_FLOAT(T) \

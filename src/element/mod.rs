@@ -80,6 +80,24 @@ pub(crate) fn read_bytes<T: Layout>(bytes: &[u8]) -> T {
     }
 }
 
+/// The element whose every scalar has the low bits of what `bits` gives for its kind.
+#[inline(always)]
+pub(crate) fn from_scalars<T: Layout>(bits: impl Fn(Kind) -> u128) -> T {
+    let mut value: T = zeroed();
+    T::visit_scalars(0, &mut |at, kind| {
+        let bits = if kind == Kind::Bool { u128::from(bits(kind) as u8 != 0) } else { bits(kind) };
+        let low = if cfg!(target_endian = "big") { 16 - kind.size() } else { 0 };
+        // SAFETY: `Layout` lists scalars that lie within the value, and these bits are valid for one.
+        unsafe { (&raw mut value).cast::<u8>().add(at).copy_from(bits.to_ne_bytes()[low..].as_ptr(), kind.size()) };
+    });
+    value
+}
+
+#[inline(always)]
+pub(crate) fn from_low_bits<T: Layout>(bits: u128) -> T {
+    from_scalars(|_| bits)
+}
+
 /// Makes each bool 0 or 1.
 ///
 /// # Safety

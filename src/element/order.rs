@@ -1,8 +1,9 @@
 //! The order of elements: scalar by scalar, with a place for NaN.
 
-use super::{Element, Kind};
+use super::{Element, Kind, from_scalars};
 use crate::gpu::Program;
 use crate::ops::Function;
+use std::cmp::Ordering;
 use std::fmt::Write;
 
 /// Compares two elements: negative if the first wins, positive if the second does, else zero.
@@ -58,4 +59,64 @@ impl<T: Element, const LARGEST: bool, const NAN_WINS: bool, const ZEROS_TIE: boo
             ("i32".to_owned(), format!("{ty} a, {ty} b"), body + "return rank;\n")
         })
     }
+}
+
+/// What every number beats or equals: an infinity, or an integer's extreme.
+#[inline(always)]
+pub fn bound<T: Element, const LARGEST: bool>() -> T {
+    from_scalars(|kind| {
+        let sign = if kind.has_sign() { kind.top_bit() } else { 0 };
+        match (kind.is_float(), LARGEST) {
+            (true, true) => kind.infinity() | sign,
+            (true, false) => kind.infinity(),
+            (false, true) => sign,
+            (false, false) => !sign,
+        }
+    })
+}
+
+/// What every element beats or ties with: the same, but NaN for floats.
+#[inline(always)]
+pub fn worst<T: Element, const LARGEST: bool>() -> T {
+    from_scalars(|kind| match (kind.has_sign(), LARGEST) {
+        _ if kind.is_float() => kind.top_bit() - 1,
+        (true, true) => kind.top_bit(),
+        (true, false) => !kind.top_bit(),
+        (false, true) => 0,
+        (false, false) => u128::MAX,
+    })
+}
+
+/// Compares as the processor does, where it has the type, so that loops vectorise. NaN may be
+/// unordered, or may lose.
+#[inline(always)]
+fn compare<T: Element, const LARGEST: bool>(a: T, b: T, wanted: Ordering) -> bool {
+    macro_rules! natively {
+        ($($kind:pat => $native:ty),*) => {
+            match T::KIND {
+                $(Some($kind) => {
+                    // SAFETY: this is the type of that kind.
+                    let [a, b] = [a, b].map(|value| unsafe { std::mem::transmute_copy::<T, $native>(&value) });
+                    if wanted.is_eq() { a == b } else if LARGEST { a > b } else { a < b }
+                })*
+                _ => Rank::<LARGEST, false, true>.evaluate((a, b)) == wanted as i32,
+            }
+        };
+    }
+    natively!(
+        Kind::Bool | Kind::Unsigned(1) => u8, Kind::Unsigned(2) => u16, Kind::Unsigned(4) => u32, Kind::Unsigned(8) => u64,
+        Kind::Signed(1) => i8, Kind::Signed(2) => i16, Kind::Signed(4) => i32, Kind::Signed(8) => i64,
+        Kind::F32 => f32, Kind::F64 => f64
+    )
+}
+
+#[inline(always)]
+pub fn beats<T: Element, const LARGEST: bool>(a: T, b: T) -> bool {
+    compare::<T, LARGEST>(a, b, Ordering::Less)
+}
+
+/// For numbers; two NaNs may or may not be equal.
+#[inline(always)]
+pub fn equals<T: Element>(a: T, b: T) -> bool {
+    compare::<T, true>(a, b, Ordering::Equal)
 }

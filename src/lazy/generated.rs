@@ -8,18 +8,18 @@ use crate::{Element, Input, Number, Result, map, op};
 /// `len` numbers: element `i` is `start + i as T`.
 #[doc(alias = "counting_iterator", alias = "iota", alias = "arange")]
 pub fn counting<T: Number>(start: T, len: usize) -> impl Input<Item = T, Owned = Vec<T>> + Copy {
-    map(Positions(len), op!([start] |at: u64| start + at as T))
+    map(Positions(Some(len)), op!([start] |at: u64| start + at as T))
 }
 
 /// `len` copies of a value.
 #[doc(alias = "constant_iterator", alias = "repeat")]
 pub fn constant<T: Element>(value: T, len: usize) -> impl Input<Item = T, Owned = Vec<T>> + Copy {
-    map(Positions(len), op!([value] |_: u64| value))
+    map(Positions(Some(len)), op!([value] |_: u64| value))
 }
 
-/// The numbers below a length.
+/// The numbers below a length, or below that of the input beside them.
 #[derive(Clone, Copy)]
-pub struct Positions(pub usize);
+pub struct Positions(pub Option<usize>);
 
 impl Source for Positions {
     type Value = u64;
@@ -27,7 +27,7 @@ impl Source for Positions {
 
     #[inline]
     fn list_inputs<'a>(&'a self, operands: &mut Operands<'a>) -> Result<()> {
-        operands.expect_len(self.0)
+        self.0.map_or(Ok(()), |len| operands.expect_len(len))
     }
 
     #[inline(always)]

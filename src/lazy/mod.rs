@@ -24,6 +24,7 @@ mod gather;
 mod generated;
 mod map;
 mod reversed;
+mod views;
 mod zip;
 
 pub use gather::{Gather, Index, gather};
@@ -32,4 +33,6 @@ pub use generated::{constant, counting};
 pub use map::{As, Map, cast, map};
 pub(crate) use map::Converted;
 pub use reversed::{Reversed, reversed};
+pub(crate) use reversed::Mirrored;
+pub use views::{bitmap, strided};
 pub use zip::{Zip, zip};

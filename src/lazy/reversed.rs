@@ -29,27 +29,36 @@ pub fn reversed<X>(operand: X) -> Reversed<X> {
     Reversed(operand)
 }
 
-// It must be an `Input`: reading the output at other positions would race with writing it.
-impl<I: Input> Source for Reversed<I> {
-    type Value = I::Item;
-    const ARRAYS: usize = I::ARRAYS;
+/// A reversed input that may be made from `InPlace`, which still follows the output.
+pub(crate) struct Mirrored<S>(pub S);
 
-    #[inline]
-    fn list_inputs<'a>(&'a self, operands: &mut Operands<'a>) -> Result<()> {
-        self.0.list_inputs(operands)
-    }
+macro_rules! sources {
+    ($($reversed:ident: $bound:ident),*) => {$(
+        impl<S: $bound> Source for $reversed<S> {
+            type Value = S::Value;
+            const ARRAYS: usize = S::ARRAYS;
 
-    #[inline(always)]
-    unsafe fn element_at(&self, arrays: &[*const u8], cursor: Cursor) -> I::Item {
-        // SAFETY: the mirrored position is within the same length.
-        unsafe { self.0.element_at(arrays, cursor.flipped()) }
-    }
+            #[inline]
+            fn list_inputs<'a>(&'a self, operands: &mut Operands<'a>) -> Result<()> {
+                self.0.list_inputs(operands)
+            }
 
-    fn describe_input(&self, program: &mut Program) -> String {
-        let input = self.0.describe_input(program);
-        program.name(|_| format!("Reversed<{input}>"))
-    }
+            #[inline(always)]
+            unsafe fn element_at(&self, arrays: &[*const u8], cursor: Cursor) -> S::Value {
+                // SAFETY: the mirrored position is within the same length.
+                unsafe { self.0.element_at(arrays, cursor.flipped()) }
+            }
+
+            fn describe_input(&self, program: &mut Program) -> String {
+                program.output_is_reversed ^= true;
+                let input = self.0.describe_input(program);
+                program.output_is_reversed ^= true;
+                program.name(|_| format!("Reversed<{input}>"))
+            }
+        }
+    )*};
 }
+sources!(Reversed: Input, Mirrored: Source);
 
 impl<I: Input> Input for Reversed<I> {
     type Item = I::Item;

@@ -51,6 +51,15 @@ impl Name {
     }
 }
 
+/// The built-in minimum or maximum that skips NaN.
+pub struct Extreme<const LARGEST: bool>;
+
+impl<const LARGEST: bool> Extreme<LARGEST> {
+    pub const fn builtin<T: Element>() -> Option<Builtin> {
+        Name::builtin(Some(Name::Extreme { largest: LARGEST, nan_wins: false }), T::KIND)
+    }
+}
+
 /// A minimum or maximum, as the least of unsigned keys.
 ///
 /// Mirroring negative floats and flipping the sign orders them, with a run of NaNs at each end.

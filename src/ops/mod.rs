@@ -9,6 +9,7 @@ pub(crate) mod internal;
 use crate::Element;
 use crate::call::Builtin;
 use crate::cpu::kernels::{Closure, Kernels};
+use crate::element::{from_low_bits, from_scalars};
 use crate::gpu::Program;
 
 const CLOSURES_STAY: &str = "a closure cannot run on a GPU; write it with op!";
@@ -66,6 +67,22 @@ pub trait Operator<T: Element>: Sync {
     #[inline(always)]
     fn builtin(&self) -> Option<Builtin> {
         None
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn commutes(&self) -> bool {
+        self.builtin().is_some_and(|builtin| builtin.is_associative())
+    }
+
+    /// The element that changes nothing, if it is known.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn identity(&self) -> Option<T> {
+        if self.is_sum() {
+            return Some(from_scalars(|kind| if kind.is_float() { kind.top_bit() } else { 0 }));
+        }
+        self.builtin().filter(Builtin::is_associative).map(|builtin| from_low_bits(builtin.identity.into()))
     }
 
     #[doc(hidden)]

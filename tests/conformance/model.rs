@@ -19,7 +19,7 @@ fn split(len: usize) -> usize {
     len.next_power_of_two() / 2
 }
 
-fn pairwise<T: Float>(values: &[T]) -> T {
+pub fn pairwise<T: Float>(values: &[T]) -> T {
     match values {
         [only] => *only,
         _ => pairwise(&values[..split(values.len())]) + pairwise(&values[split(values.len())..]),

@@ -2,11 +2,10 @@
 
 use crate::support::*;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use scanfold::ops::{Max, Sub, Sum};
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded(48))]
 
     #[test]
     fn integers_match_a_loop(scale in 0..19u32, len: usize, init: i16, offsets in (0..40usize, 0..40usize)) {

@@ -1,5 +1,6 @@
 //! Devices, data, and the check that most tests share.
 
+use proptest::test_runner::{Config, RngSeed};
 use scanfold::ops::{Associative, Operator};
 use scanfold::{Element, InPlace, Queue, Slice, SliceMut};
 use std::fmt::Debug;
@@ -43,6 +44,10 @@ pub fn compiling_queues() -> impl Iterator<Item = &'static Queue> {
 /// A queue on the same device that lets closures fall back.
 pub fn lenient(q: &Queue) -> Queue {
     Queue::open(q.device().id()).unwrap()
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
 }
 
 pub fn pool(threads: usize) -> rayon::ThreadPool {
@@ -111,7 +116,7 @@ pub fn assert_same<T: Value>(found: &[T], expected: &[T], context: impl FnOnce()
 /// How far the input and output are from their buffers' starts.
 pub type Offsets = (usize, usize);
 
-type Call<'a, T> = &'a dyn Fn(Option<Slice<'_, T>>, SliceMut<'_, T>) -> scanfold::Result<()>;
+pub type Call<'a, T> = &'a dyn Fn(Option<Slice<'_, T>>, SliceMut<'_, T>) -> scanfold::Result<()>;
 
 /// Runs `call` out of place and in place, into poisoned memory between guard elements.
 pub fn check_rewrite<T: Value>(
@@ -155,6 +160,7 @@ macro_rules! either {
         }
     };
 }
+pub(crate) use either;
 
 /// Checks the three scans against the inclusive results without and with `init`, and the exclusive.
 pub fn check_scans<T: Value>(

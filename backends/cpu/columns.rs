@@ -1,0 +1,196 @@
+//! Reductions and sweeps of lines that lie side by side. A thread takes a strip of neighbouring
+//! lines a row at a time, in loops that LLVM vectorises across them.
+
+use super::Level;
+use super::chained::Data;
+use super::level::dispatch;
+use super::staged::{Feed, Flow, Stage};
+use super::sweep::Sweep;
+use super::team::{self, Threads};
+use super::tuning::{COLUMN_TASKS, COLUMN_TASK_BYTES, NARROW_BYTES, PIECE_ROWS, STAGE_BYTES, STRIP_BYTES};
+use crate::Element;
+use crate::call::Grid;
+use crate::ops::Operator;
+use crate::reduction::Reduction;
+use std::ops::Range;
+
+/// Divides a grid into units: one strip of one piece of one block. The division does not depend on
+/// the threads, so neither do the results.
+struct Plan {
+    grid: Grid,
+    strip: usize,
+    strips: usize,
+    piece: usize,
+    pieces: usize,
+    units_per_task: usize,
+    /// The rows that are read at once.
+    batch: usize,
+}
+
+struct Unit {
+    block: usize,
+    piece: usize,
+    columns: Range<usize>,
+    rows: Range<usize>,
+}
+
+impl Plan {
+    fn new<V>(grid: Grid) -> Self {
+        let strips = grid.width.div_ceil((STRIP_BYTES / size_of::<V>()).max(1));
+        let strip = grid.width.div_ceil(strips);
+        let task_rows = COLUMN_TASK_BYTES.div_ceil(strip * size_of::<V>());
+        let piece = grid.len.div_ceil(COLUMN_TASKS.div_ceil(grid.blocks * strips)).max(task_rows).max(PIECE_ROWS).min(grid.len);
+        let batch = if strips == 1 { STAGE_BYTES / (strip * size_of::<V>()) } else { 1 };
+        let (strips, pieces) = (grid.width.div_ceil(strip), grid.len.div_ceil(piece));
+        Self { grid, strip, strips, piece, pieces, units_per_task: task_rows.div_ceil(piece), batch }
+    }
+
+    fn units(&self) -> usize {
+        self.grid.blocks * self.pieces * self.strips
+    }
+
+    fn threads(&self) -> Threads {
+        team::threads_for(self.units() / self.units_per_task, 1, true)
+    }
+
+    fn unit(&self, index: usize) -> Unit {
+        let (slab, strip) = (index / self.strips, index % self.strips);
+        let (block, piece) = (slab / self.pieces, slab % self.pieces);
+        let part = |index: usize, size: usize, len: usize| index * size..len.min((index + 1) * size);
+        Unit { block, piece, columns: part(strip, self.strip, self.grid.width), rows: part(piece, self.piece, self.grid.len) }
+    }
+
+    /// The unit's elements, as ranges of whole rows of its strip.
+    #[inline(always)]
+    fn batches(&self, unit: &Unit) -> impl Iterator<Item = Range<usize>> {
+        let at = |row: usize| (unit.block * self.grid.len + row) * self.grid.width;
+        let batch = move |row: usize| at(row) + unit.columns.start..at(unit.rows.end.min(row + self.batch) - 1) + unit.columns.end;
+        unit.rows.clone().step_by(self.batch).map(batch)
+    }
+
+    /// Calls `run` with each unit's number, and a stage and a vector that it may reuse.
+    fn for_each<T>(&self, run: impl Fn(usize, &mut Stage, &mut Vec<T>) + Sync) {
+        team::for_each(self.threads(), self.units().div_ceil(self.units_per_task), |task| {
+            let (mut stage, mut totals) = (Stage::default(), Vec::new());
+            let first = task * self.units_per_task;
+            (first..self.units().min(first + self.units_per_task)).for_each(|index| run(index, &mut stage, &mut totals));
+        });
+    }
+
+    /// For each unit, the totals of its lines from their start through its piece.
+    fn through_pieces<T: Element>(
+        &self,
+        fold: impl Fn(&Unit, &mut Stage, &mut Vec<T>) + Sync,
+        join: impl Fn(T, T) -> T,
+    ) -> Vec<Vec<T>> {
+        let total = |index: usize| {
+            let mut totals = Vec::new();
+            fold(&self.unit(index), &mut Stage::default(), &mut totals);
+            totals
+        };
+        let mut all: Vec<Vec<T>> = team::map(self.threads(), self.units(), total).collect();
+        for index in (0..all.len()).filter(|index| self.unit(*index).piece > 0) {
+            let (earlier, own) = all.split_at_mut(index);
+            own[0].iter_mut().zip(&earlier[index - self.strips]).for_each(|(own, earlier)| *own = join(*earlier, *own));
+        }
+        all
+    }
+}
+
+/// Sets `totals` to those of a unit's lines. If the order is free, narrow rows are folded several
+/// abreast, and those totals last.
+#[inline(always)]
+fn fold_unit<V: Element, T: Element>(
+    (level, plan, feed): (Level, &Plan, Feed<'_, V>),
+    (unit, stage, totals): (&Unit, &mut Stage, &mut Vec<T>),
+    commutes: bool,
+    lift: impl Fn(V) -> T,
+    join: impl Fn(T, T) -> T,
+) {
+    let width = unit.columns.len();
+    let abreast = if commutes && plan.strips == 1 { NARROW_BYTES.div_ceil(width * size_of::<V>()).min(plan.batch) } else { 1 };
+    totals.clear();
+    dispatch!(level, _simd => {
+        for batch in plan.batches(unit) {
+            for rows in feed.view(stage, batch).chunks(abreast * width) {
+                if totals.is_empty() {
+                    totals.extend(rows.iter().map(|value| lift(*value)));
+                } else {
+                    totals.iter_mut().zip(rows).for_each(|(total, value)| *total = join(*total, lift(*value)));
+                }
+            }
+        }
+        let (first, others) = totals.split_at_mut(width);
+        for row in others.chunks(width) {
+            first.iter_mut().zip(row).for_each(|(total, other)| *total = join(*total, *other));
+        }
+        totals.truncate(width);
+    });
+}
+
+/// Calls `put` once for each line, with its total. The grid is not empty.
+pub fn reduce<V: Element, R: Reduction<V>>(
+    level: Level,
+    feed: Feed<'_, V>,
+    grid: Grid,
+    reduction: &R,
+    put: impl Fn(usize, Option<R::Total>) + Sync + Copy,
+) {
+    let (plan, join) = (Plan::new::<V>(grid), |a, b| reduction.join(a, b));
+    let fold = |unit: &Unit, stage: &mut Stage, totals: &mut Vec<R::Total>| {
+        fold_unit((level, &plan, feed), (unit, stage, totals), reduction.op().commutes(), |value| reduction.lift(value), join);
+    };
+    let put_all = |unit: Unit, totals: &[R::Total]| {
+        let put = put;
+        (unit.block * grid.width + unit.columns.start..).zip(totals).for_each(|(line, total)| put(line, Some(*total)));
+    };
+    if plan.pieces == 1 {
+        return plan.for_each(|index, stage, totals| {
+            fold(&plan.unit(index), stage, totals);
+            put_all(plan.unit(index), totals);
+        });
+    }
+    for (index, totals) in plan.through_pieces(fold, join).iter().enumerate() {
+        if plan.unit(index).piece == plan.pieces - 1 {
+            put_all(plan.unit(index), totals);
+        }
+    }
+}
+
+/// The grid is not empty.
+pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Grid, sweep: &S) {
+    let (plan, join, init) = (Plan::new::<T>(grid), |a, b| sweep.join(a, b), sweep.start().init());
+    let fold = |unit: &Unit, stage: &mut Stage, totals: &mut Vec<T>| {
+        let rows = if S::CARRIES_LAST { unit.rows.end - 1..unit.rows.end } else { unit.rows.clone() };
+        let unit = Unit { rows, columns: unit.columns.clone(), ..*unit };
+        fold_unit((level, &plan, flow.feed), (&unit, stage, totals), false, |value| value, join);
+    };
+    let earlier = if plan.pieces > 1 { plan.through_pieces(fold, join) } else { Vec::new() };
+
+    plan.for_each(|index, stage, carries| {
+        let unit = plan.unit(index);
+        carries.clear();
+        match unit.piece {
+            0 => carries.extend(init.into_iter().flat_map(|init| std::iter::repeat_n(init, unit.columns.len()))),
+            _ => carries.extend(earlier[index - plan.strips].iter().map(|total| init.map_or(*total, |init| join(init, *total)))),
+        }
+        for batch in plan.batches(&unit) {
+            let (carries, width) = (&mut *carries, unit.columns.len());
+            // SAFETY: units are disjoint, and each is rewritten once, when no thread reads another.
+            unsafe {
+                flow.rewrite(stage, batch, |mut pass| dispatch!(level, _simd => {
+                    if carries.is_empty() {
+                        let row = pass.take(width);
+                        carries.extend_from_slice(row.input());
+                        row.map(|value| value);
+                    }
+                    while !pass.is_empty() {
+                        pass.take(width).map_with(carries, |carry, value| {
+                            sweep.result(std::mem::replace(carry, join(*carry, value)), value)
+                        });
+                    }
+                }));
+            }
+        }
+    });
+}

@@ -1,0 +1,165 @@
+//! Ways to cut a flat array into lines, in chunks of about equal work.
+
+use super::staged::{Feed, Stage};
+use super::team;
+use crate::Index;
+use crate::expression::cast;
+use std::ops::Range;
+
+pub trait Cuts: Sync {
+    fn chunks(&self) -> usize;
+    /// No more than the size that the cuts were made for. A chunk may have none.
+    fn elements(&self, chunk: usize) -> Range<usize>;
+    /// Calls `visit` with each position where a line ends in the chunk, in order, and with the line's
+    /// number, which is `None` for elements that come before the first.
+    fn for_each_end(&self, chunk: usize, visit: impl FnMut(usize, Option<usize>));
+
+    #[inline(always)]
+    fn last_end(&self, chunk: usize) -> Option<usize> {
+        let mut last = None;
+        self.for_each_end(chunk, |end, _| last = Some(end));
+        last
+    }
+}
+
+fn even_chunk(chunk: usize, size: usize, len: usize) -> Range<usize> {
+    chunk * size..len.min((chunk + 1) * size)
+}
+
+/// Lines of one length, which is not zero.
+pub struct Rows {
+    len: usize,
+    row: usize,
+    size: usize,
+}
+
+impl Rows {
+    pub fn new(len: usize, row: usize, size: usize) -> Self {
+        Self { len, row, size: if row <= size { size / row * row } else { size } }
+    }
+}
+
+impl Cuts for Rows {
+    fn chunks(&self) -> usize {
+        self.len.div_ceil(self.size)
+    }
+
+    fn elements(&self, chunk: usize) -> Range<usize> {
+        even_chunk(chunk, self.size, self.len)
+    }
+
+    #[inline(always)]
+    fn for_each_end(&self, chunk: usize, mut visit: impl FnMut(usize, Option<usize>)) {
+        let elements = self.elements(chunk);
+        for line in elements.start / self.row..elements.end / self.row {
+            visit((line + 1) * self.row, Some(line));
+        }
+    }
+
+    fn last_end(&self, chunk: usize) -> Option<usize> {
+        let elements = self.elements(chunk);
+        Some(elements.end / self.row * self.row).filter(|end| *end > elements.start)
+    }
+}
+
+/// Segments between valid offsets. A chunk is a stretch of the merged sequence of elements and
+/// offsets, so neither long segments nor many empty ones unbalance it.
+pub struct Segments<'a, I> {
+    pub offsets: &'a [I],
+    pub len: usize,
+    pub size: usize,
+    /// Whether they count from the array's end.
+    pub is_mirrored: bool,
+}
+
+impl<I: Index> Segments<'_, I> {
+    #[inline(always)]
+    fn offset(&self, index: usize) -> usize {
+        match self.is_mirrored {
+            true => self.len - cast::<usize, I>(self.offsets[self.offsets.len() - 1 - index]),
+            false => cast(self.offsets[index]),
+        }
+    }
+
+    /// The elements and the offsets that come before a chunk.
+    fn before(&self, chunk: usize) -> (usize, usize) {
+        let steps = (chunk * self.size).min(self.len + self.offsets.len());
+        let (mut low, mut high) = (steps.saturating_sub(self.len), steps.min(self.offsets.len()));
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if self.offset(middle) < steps - middle { (middle + 1, high) } else { (low, middle) };
+        }
+        (steps - low, low)
+    }
+}
+
+impl<I: Index> Cuts for Segments<'_, I> {
+    fn chunks(&self) -> usize {
+        (self.len + self.offsets.len()).div_ceil(self.size)
+    }
+
+    fn elements(&self, chunk: usize) -> Range<usize> {
+        self.before(chunk).0..self.before(chunk + 1).0
+    }
+
+    #[inline(always)]
+    fn for_each_end(&self, chunk: usize, mut visit: impl FnMut(usize, Option<usize>)) {
+        for index in self.before(chunk).1..self.before(chunk + 1).1 {
+            visit(self.offset(index), index.checked_sub(1));
+        }
+    }
+
+    fn last_end(&self, chunk: usize) -> Option<usize> {
+        (self.before(chunk).1..self.before(chunk + 1).1).next_back().map(|index| self.offset(index))
+    }
+}
+
+/// Runs of equal keys.
+pub struct Runs<'a> {
+    /// Whether each element is the last of its run.
+    ends: Feed<'a, bool>,
+    size: usize,
+    /// The runs that end before each chunk, and then all of them. Empty unless they were counted.
+    before: Vec<usize>,
+}
+
+impl<'a> Runs<'a> {
+    pub fn new(ends: Feed<'a, bool>, size: usize) -> Self {
+        Self { ends, size, before: Vec::new() }
+    }
+
+    /// Numbers the runs, and returns their count.
+    pub fn count(&mut self) -> usize {
+        let count = |chunk: usize| self.ends.view(&mut Stage::default(), self.elements(chunk)).iter().filter(|end| **end).count();
+        let mut total = 0;
+        let counts = team::map(self.ends.threads(), self.chunks(), count).chain([0]);
+        self.before = counts.map(|count| (total += count, total - count).1).collect();
+        total
+    }
+}
+
+impl Cuts for Runs<'_> {
+    fn chunks(&self) -> usize {
+        self.ends.len.div_ceil(self.size)
+    }
+
+    fn elements(&self, chunk: usize) -> Range<usize> {
+        even_chunk(chunk, self.size, self.ends.len)
+    }
+
+    #[inline(always)]
+    fn for_each_end(&self, chunk: usize, mut visit: impl FnMut(usize, Option<usize>)) {
+        let (elements, mut stage) = (self.elements(chunk), Stage::default());
+        // A closure could give other keys than when they were counted, and must not overrun them.
+        let mut lines = self.before.get(chunk..=chunk + 1).map_or(0..0, |pair| pair[0]..pair[1]);
+        for (group, flags) in self.ends.view(&mut stage, elements.clone()).chunks(8).enumerate() {
+            let mut bytes = [0u8; 8];
+            bytes.iter_mut().zip(flags).for_each(|(byte, flag)| *byte = u8::from(*flag));
+            let mut ends = u64::from_le_bytes(bytes);
+            while ends != 0 {
+                visit(elements.start + 8 * group + ends.trailing_zeros() as usize / 8 + 1, lines.next());
+                ends &= ends - 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Reductions and sweeps of lines that lie end to end. Threads take chunks, and the lines that cross
+//! from one to the next are joined apart from them.
+
+use super::Level;
+use super::chained::Data;
+use super::cuts::Cuts;
+use super::level::dispatch;
+use super::staged::{Feed, Flow, Stage};
+use super::sweep::Sweep;
+use super::team::{self, Threads};
+use super::tuning::CHUNKS_PER_THREAD;
+use crate::Element;
+use crate::reduction::Reduction;
+
+/// What a chunk leaves for the others.
+struct Edges<T> {
+    /// If a line ends in the chunk: its number, and the total of its part there.
+    head: Option<(Option<usize>, Option<T>)>,
+    /// The total after the last end.
+    tail: Option<T>,
+}
+
+#[inline(always)]
+fn joined<T>(left: Option<T>, right: Option<T>, join: impl Fn(T, T) -> T) -> Option<T> {
+    match (left, right) {
+        (Some(left), Some(right)) => Some(join(left, right)),
+        (left, right) => left.or(right),
+    }
+}
+
+fn threads(cuts: &impl Cuts) -> Threads {
+    team::threads_for(cuts.chunks(), CHUNKS_PER_THREAD, true)
+}
+
+/// Calls `put` at most once for each line, with its total, or `None` if it is empty.
+pub fn reduce<V: Element, R: Reduction<V>>(
+    level: Level,
+    feed: Feed<'_, V>,
+    cuts: &impl Cuts,
+    reduction: &R,
+    put: impl Fn(usize, Option<R::Total>) + Sync + Copy,
+) {
+    let edges = |chunk: usize| {
+        let (elements, mut stage) = (cuts.elements(chunk), Stage::default());
+        let values = feed.view(&mut stage, elements.clone());
+        dispatch!(level, _simd => {
+            let (mut start, mut head) = (0, None);
+            cuts.for_each_end(chunk, #[inline(always)] |end, line| {
+                let part = &values[std::mem::replace(&mut start, end - elements.start)..start];
+                let total = if part.is_empty() { None } else { Some(reduction.fold(level, part)) };
+                match (&head, line) {
+                    (None, _) => head = Some((line, total)),
+                    (_, Some(line)) => put(line, total),
+                    _ => {}
+                }
+            });
+            Edges { head, tail: (start < values.len()).then(|| reduction.fold(level, &values[start..])) }
+        })
+    };
+    let (mut carry, join) = (None, |a, b| reduction.join(a, b));
+    team::map_in_order(threads(cuts), cuts.chunks(), edges, |Edges { head, tail }| {
+        if let Some((line, total)) = head {
+            let total = joined(carry.take(), total, join);
+            line.into_iter().for_each(|line| put(line, total));
+        }
+        carry = joined(carry, tail, join);
+    });
+}
+
+pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, cuts: &impl Cuts, sweep: &S) {
+    let init = sweep.start().init();
+    let rewrite = |chunk: usize, mut carry: Option<T>| {
+        let elements = cuts.elements(chunk);
+        let mut start = elements.start;
+        // SAFETY: chunks are disjoint, and each is rewritten once, when no thread reads another.
+        unsafe {
+            flow.rewrite(&mut Stage::default(), elements, |mut pass| dispatch!(level, _simd => {
+                cuts.for_each_end(chunk, #[inline(always)] |end, _| {
+                    let part = pass.take(end - std::mem::replace(&mut start, end));
+                    if !part.is_empty() {
+                        sweep.line(level, part, carry);
+                    }
+                    carry = init;
+                });
+                if pass.is_empty() { carry } else { Some(sweep.line(level, pass, carry)) }
+            }))
+        }
+    };
+    let threads = threads(cuts);
+    if cuts.chunks() < 2 * CHUNKS_PER_THREAD {
+        (0..cuts.chunks()).fold(init, |carry, chunk| rewrite(chunk, carry));
+        return;
+    }
+
+    // The carries come first. Only the elements after a chunk's last end are read twice.
+    let tail = |chunk: usize| {
+        let (elements, last_end) = (cuts.elements(chunk), cuts.last_end(chunk));
+        let start = last_end.unwrap_or(elements.start);
+        let start = if S::CARRIES_LAST { start.max(elements.end.saturating_sub(1)) } else { start };
+        let total = (start < elements.end).then(|| sweep.fold(level, flow.feed.view(&mut Stage::default(), start..elements.end)));
+        (last_end.is_some(), total)
+    };
+    let mut carries: Vec<Option<T>> = vec![init];
+    team::map_in_order(threads, cuts.chunks() - 1, tail, |(restarts, total)| {
+        let carry = if restarts { init } else { carries[carries.len() - 1] };
+        carries.push(joined(carry, total, |a, b| sweep.join(a, b)));
+    });
+    team::for_each(threads, cuts.chunks(), |chunk| _ = rewrite(chunk, carries[chunk]));
+}

@@ -1,0 +1,68 @@
+//! The reductions behind the extrema.
+
+use super::Ties;
+use crate::cpu::Level;
+use crate::cpu::locate::locate;
+use crate::element::order::{Rank, bound};
+use crate::expression::cast;
+use crate::mask::with_flags;
+use crate::ops::{Associative, Function, Max, Min, Operator};
+use crate::reduction::{Lifted, Reduction};
+use crate::{Element, Index, Input, Selection, op};
+// Only an argument can carry `inline`.
+use std::convert::identity;
+
+/// The extreme of a stretch, its position there or `I::MAX` if nothing is selected, and the
+/// stretch's length. With the length, no element needs to know where its line began.
+pub type Located<T, I> = (T, I, I);
+
+/// The total of no elements.
+pub fn nothing<T: Element, I: Index, const LARGEST: bool>() -> Located<T, I> {
+    (bound::<T, LARGEST>(), I::MAX, I::default())
+}
+
+#[inline(always)]
+fn joining<T: Element, I: Index, const LARGEST: bool, const IS_MASKED: bool>(ties: Ties) -> impl Associative<Located<T, I>> + Copy {
+    let (rank, least_to_lose) = (Rank::<LARGEST, false, true>, i32::from(ties == Ties::First));
+    op!([rank, least_to_lose] |a: Located<T, I>, b: Located<T, I>| {
+        let mut loses = rank(a.0, b.0) >= least_to_lose;
+        if IS_MASKED {
+            loses = (b.1 != I::MAX) & ((a.1 == I::MAX) | loses);
+        }
+        if loses { (b.0, a.2 + b.1, a.2 + b.2) } else { (a.0, a.1, a.2 + b.2) }
+    })
+}
+
+#[inline(always)]
+pub fn locating<T: Element, I: Index, const LARGEST: bool>(ties: Ties) -> impl Reduction<T, Total = Located<T, I>> {
+    Lifted {
+        lift: op!(|value: T| (value, 0 as I, 1 as I)),
+        op: joining::<T, I, LARGEST, false>(ties),
+        fold: identity(#[inline(always)] move |level: Level, values: &[T]| {
+            let at = locate::<T, LARGEST>(level, values, ties == Ties::Last);
+            (values[at], cast(at), cast(values.len()))
+        }),
+    }
+}
+
+/// Of elements that each come with whether they are selected.
+pub fn masked_locating<T: Element, I: Index, const LARGEST: bool>(ties: Ties) -> impl Reduction<(T, bool), Total = Located<T, I>> {
+    let (none, op) = (bound::<T, LARGEST>(), joining::<T, I, LARGEST, true>(ties));
+    let lift = op!([none] |(value, keep): (T, bool)| if keep { (value, 0 as I, 1 as I) } else { (none, I::MAX, 1 as I) });
+    let fold = move |_: Level, values: &[(T, bool)]| {
+        let totals = values.iter().map(|value| lift.evaluate((*value,)));
+        totals.reduce(|a, b| op.apply(a, b)).expect("there is an element")
+    };
+    Lifted { lift, op, fold }
+}
+
+/// Each element as the range from itself to itself, with whether it is selected.
+pub fn flagged_pairs<T: Element>(input: &impl Selection<Item = T>) -> impl Input<Item = ((T, T), bool)> {
+    with_flags(input, op!(|value: T, keep: bool| ((value, value), keep)))
+}
+
+/// The range that covers two ranges.
+pub fn widest<T: Element>() -> impl Associative<(T, T)> {
+    let (least, greatest) = (Min, Max);
+    op!([least, greatest] |a: (T, T), b: (T, T)| (least(a.0, b.0), greatest(a.1, b.1)))
+}
