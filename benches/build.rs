@@ -15,7 +15,10 @@ fn main() -> Result<(), Refusal> {
     emit([Directive::new("rustc-check-cfg", "cfg(newer_cccl)")]);
     if inherit().contains(&Backend::Cuda) {
         let cub = |name: &str| Source::new("peers/cub.cu").flag(format!("-DPEER={name}"));
-        let mut library = Library::new("peers").file("peers/floor.cu").source(cub("toolkit"));
+        let mut library = Library::new("peers")
+            .file("peers/floor.cu")
+            .file("peers/cub_shapes.cu")
+            .source(cub("toolkit"));
         if let Some(include) = env.setting("SCANFOLD_BENCH_CCCL") {
             library = library.source(cub("newer").flag("-DNEWER=1").flag("-I").flag(include));
             emit([Directive::new("rustc-cfg", "newer_cccl")]);

@@ -26,7 +26,16 @@
 #define SF_DEVICE inline __attribute__((always_inline))
 #endif
 #define SF_UNROLL _Pragma("unroll")
-#define SF_NO_UNROLL _Pragma("unroll 1")
+#define SF_PRAGMA(text) _Pragma(#text)
+#define SF_UNROLL_BY(count) SF_PRAGMA(unroll count)
+#define SF_NO_UNROLL SF_UNROLL_BY(1)
+// For loops whose every step is a shuffle. SYCL compiles when the program runs, and its CPU device
+// takes long over each one.
+#if SF_LANGUAGE_SYCL
+#define SF_UNROLL_SHUFFLES SF_NO_UNROLL
+#else
+#define SF_UNROLL_SHUFFLES SF_UNROLL
+#endif
 
 namespace scanfold {
 

@@ -36,11 +36,19 @@ impl Queue {
     ///
     /// # Errors
     /// The lengths differ, or a buffer is on another device.
-    pub fn copy<T: Element>(&self, input: impl InputOrInPlace<T>, mut output: impl Output<Item = T>) -> Result<()> {
+    pub fn copy<T: Element>(
+        &self,
+        input: impl InputOrInPlace<T>,
+        mut output: impl Output<Item = T>,
+    ) -> Result<()> {
         self.copy_between(input.into_source(), output.as_sink())
     }
 
-    pub(crate) fn copy_between<T: Element, S: Source<Value = T>, K: Sink<Value = T>>(&self, source: S, mut sink: K) -> Result<()> {
+    pub(crate) fn copy_between<T: Element, S: Source<Value = T>, K: Sink<Value = T>>(
+        &self,
+        source: S,
+        mut sink: K,
+    ) -> Result<()> {
         if const { !S::IS_PLAIN || !K::IS_PLAIN } {
             return self.rewrite(source, sink, &Evaluate);
         }

@@ -1,9 +1,9 @@
 //! Adjacent differences.
 
 use crate::call::{Builtin, Side};
+use crate::cpu::staged::Flow;
 use crate::cpu::{self, Level, Pass};
 use crate::device::Gpu;
-use crate::cpu::staged::Flow;
 use crate::gpu::bindings::{SF_DIFFERENCE, SF_RIGHT};
 use crate::gpu::{Job, Program};
 use crate::ops::{Operator, Sub};
@@ -33,11 +33,7 @@ impl Queue {
         mut output: impl Output<Item = T>,
         op: impl Operator<T>,
     ) -> Result<()> {
-        self.rewrite(
-            input.into_source(),
-            output.as_sink(),
-            &self.difference(Side::Left, op),
-        )
+        self.rewrite(input.into_source(), output.as_sink(), &self.difference(Side::Left, op))
     }
 
     /// `output[i] = op(input[i], input[i + 1])`, with the last element copied.
@@ -52,11 +48,7 @@ impl Queue {
         mut output: impl Output<Item = T>,
         op: impl Operator<T>,
     ) -> Result<()> {
-        self.rewrite(
-            input.into_source(),
-            output.as_sink(),
-            &self.difference(Side::Right, op),
-        )
+        self.rewrite(input.into_source(), output.as_sink(), &self.difference(Side::Right, op))
     }
 
     /// [`adjacent_difference`](Self::adjacent_difference) with [`Sub`] into a new `Vec`, or a new
@@ -68,7 +60,9 @@ impl Queue {
     #[doc(alias = "diff")]
     pub fn differences<I: Input<Item: Number>>(&self, input: I) -> Result<I::Owned> {
         // SAFETY: a difference writes every element, and reads only the input.
- unsafe { self.allocate_like(input, |input, output| self.adjacent_difference(input, output, Sub)) }
+        unsafe {
+            self.allocate_like(input, |input, output| self.adjacent_difference(input, output, Sub))
+        }
     }
 
     #[inline(always)]
@@ -106,7 +100,13 @@ impl<T: Element, O: Operator<T>> Rewrite<T> for Difference<O> {
         program.name(|_| format!("TileDifference, {op}, {input}, {output}"))
     }
 
-    unsafe fn on_gpu(&self, gpu: &Gpu, mut job: Job, plain: Option<Builtin>, in_place: bool) -> Result<()> {
+    unsafe fn on_gpu(
+        &self,
+        gpu: &Gpu,
+        mut job: Job,
+        plain: Option<Builtin>,
+        in_place: bool,
+    ) -> Result<()> {
         job.args.flags |= if self.side == Side::Right { SF_RIGHT } else { 0 };
         // SAFETY: passed on to the caller.
         unsafe {

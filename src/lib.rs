@@ -1,4 +1,4 @@
-//! Scan, reduce and adjacent difference on whatever hardware is there.
+//! Scan, reduce, adjacent difference and extrema on whatever hardware is there.
 //!
 //! The build compiles a backend for each GPU toolchain that it finds, beside the CPU's. A
 //! [`Queue`] runs calls on one device, and its results are the same, bit for bit, on all of them.
@@ -17,6 +17,8 @@
 //! # Ok::<(), scanfold::Error>(())
 //! ```
 //!
+//! [`op!`] defines operators of your own, [`lazy`] inputs fuse into the call that reads them, and
+//! [`Lines`] runs a call along an axis, over segments or by key.
 //! [`report`] tells which toolchains and devices were found or refused, and why.
 
 #[path = "../backends/cpu/mod.rs"]
@@ -41,12 +43,12 @@ pub mod lazy;
 pub mod lines;
 mod mask;
 mod norm;
-mod reduction;
 mod operand;
 pub mod ops;
 mod placement;
 mod queue;
 mod reduce;
+mod reduction;
 mod report;
 mod rewrite;
 mod scan;
@@ -61,11 +63,11 @@ pub use buffer::Buffer;
 pub use device::Device;
 pub use element::{Bitwise, Element, Float, Integer, Number, Scalar};
 pub use error::{Error, Result};
+pub use extrema::Ties;
 #[doc(no_inline)]
 pub use lazy::{Index, bitmap, cast, constant, counting, gather, map, reversed, strided, zip};
 #[doc(no_inline)]
 pub use lines::{Lines, unravel};
-pub use extrema::Ties;
 pub use mask::{Mask, Masked, Selection, masked};
 pub use operand::{InPlace, Input, InputOrInPlace, Output};
 pub use queue::Queue;
@@ -105,7 +107,9 @@ pub use scanfold_macros::op;
 
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::expression::{Callee, Captured, Composite, InOperator, Kind, Layout, Op, Symbol, Unnamed};
+    pub use crate::expression::{
+        Callee, Captured, Composite, InOperator, Kind, Layout, Op, Symbol, Unnamed,
+    };
 }
 
 #[cfg(doctest)]

@@ -25,7 +25,10 @@ pub trait Selection: Sync {
 
 /// `function` of each element and whether it is selected.
 #[inline(always)]
-pub fn with_flags<S: Selection, F: Function<(S::Item, bool)>>(selection: &S, function: F) -> impl Input<Item = F::Output> {
+pub fn with_flags<S: Selection, F: Function<(S::Item, bool)>>(
+    selection: &S,
+    function: F,
+) -> impl Input<Item = F::Output> {
     zip(selection.all_values(), selection.selected(), function)
 }
 
@@ -113,6 +116,9 @@ impl<I: Input, M: Mask> Selection for Masked<I, M> {
 
     #[inline(always)]
     fn filled_with(&self, fill: Self::Item) -> impl Input<Item = Self::Item> {
-        with_flags(self, op!([fill] |value: <I as Input>::Item, keep: bool| if keep { value } else { fill }))
+        with_flags(
+            self,
+            op!([fill] |value: <I as Input>::Item, keep: bool| if keep { value } else { fill }),
+        )
     }
 }

@@ -61,14 +61,30 @@ type Sums = [f64; 3];
 pub fn scaled_squares<T: Float>() -> impl Reduction<T, Total = Sums> {
     let lift = op!(|value: T| {
         let size = (value as f64).abs();
-        let scaled = size * if size > LARGE { DOWN } else if size < SMALL { UP } else { 1.0 };
+        let scaled = size
+            * if size > LARGE {
+                DOWN
+            } else if size < SMALL {
+                UP
+            } else {
+                1.0
+            };
         let square = scaled * scaled;
         let (small, large) = (size < SMALL, size > LARGE);
-        [if small { square } else { 0.0 }, if small | large { 0.0 } else { square }, if large { square } else { 0.0 }]
+        [
+            if small { square } else { 0.0 },
+            if small | large { 0.0 } else { square },
+            if large { square } else { 0.0 },
+        ]
     });
     let op = op!(|a: Sums, b: Sums| [a[0] + b[0], a[1] + b[1], a[2] + b[2]]);
     let fold = move |level: Level, values: &[T]| {
-        crate::cpu::fold::fold_pairwise(level, values, |value| lift.evaluate((value,)), |a, b| op.apply(a, b))
+        crate::cpu::fold::fold_pairwise(
+            level,
+            values,
+            |value| lift.evaluate((value,)),
+            |a, b| op.apply(a, b),
+        )
     };
     Lifted { lift, op, fold }
 }

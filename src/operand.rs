@@ -86,7 +86,11 @@ impl<T: Element> Source for Overwritten<T> {
 
     fn describe_input(&self, program: &mut Program) -> String {
         let array = program.array::<T>();
-        if program.output_is_reversed { program.name(|_| format!("Reversed<{array}>")) } else { array }
+        if program.output_is_reversed {
+            program.name(|_| format!("Reversed<{array}>"))
+        } else {
+            array
+        }
     }
 }
 

@@ -72,7 +72,10 @@ impl<'a> Operands<'a> {
     pub fn add_output_as_input<T: Element>(&mut self) -> Result<()> {
         let output = self.outputs[0];
         if (output.element.id)() != std::any::TypeId::of::<T>() {
-            return Err(Error::InPlaceType { read: std::any::type_name::<T>(), output: (output.element.name)() });
+            return Err(Error::InPlaceType {
+                read: std::any::type_name::<T>(),
+                output: (output.element.name)(),
+            });
         }
         self.reads_output = true;
         self.add_input(output)
@@ -125,8 +128,10 @@ impl<'a> Operands<'a> {
     ) -> Result<Option<R>> {
         #[cfg(all(test, any(scanfold_cuda, scanfold_hip)))]
         crate::gpu::compile_tests::compile_if_wanted(&describe);
-        let is_near_gpu = self.queue.sends_slices || self.arrays().any(|array| array.gpu().is_some());
-        let job = if is_near_gpu { self.queue.job_for(typeid::of::<D>(), &describe)? } else { None };
+        let is_near_gpu =
+            self.queue.sends_slices || self.arrays().any(|array| array.gpu().is_some());
+        let job =
+            if is_near_gpu { self.queue.job_for(typeid::of::<D>(), &describe)? } else { None };
         if self.len() == 0 && self.outputs.iter().all(|output| output.len == 0) {
             return Ok(None);
         }
@@ -138,8 +143,9 @@ impl<'a> Operands<'a> {
         let result = match job {
             None => on_cpu(&addresses),
             Some((gpu, mut job)) => {
-                job.args.arrays[..INPUTS].copy_from_slice(&addresses.inputs.map(|address| address.cast()));
-                [job.args.output, job.args.second_output] = addresses.outputs.map(|address| address.cast());
+                job.args.arrays = addresses.inputs.map(|address| address.cast());
+                [job.args.output, job.args.second_output] =
+                    addresses.outputs.map(|address| address.cast());
                 job.args.count = self.len() as u64;
                 job.args.output_count = self.outputs.first().map_or(0, |output| output.len as u64);
                 on_gpu(gpu, job)
@@ -161,7 +167,8 @@ impl<'a> Operands<'a> {
 
     #[inline]
     fn addresses(&self) -> Addresses {
-        let address = |array: Option<&Untyped<'_>>| array.map_or(std::ptr::null_mut(), |array| array.address);
+        let address =
+            |array: Option<&Untyped<'_>>| array.map_or(std::ptr::null_mut(), |array| array.address);
         Addresses {
             inputs: std::array::from_fn(|slot| address(self.inputs.get(slot)).cast_const()),
             outputs: std::array::from_fn(|slot| address(self.outputs.get(slot))),
@@ -173,7 +180,8 @@ impl<'a> Operands<'a> {
         let mut staging = Staging { placed: Self::new(self.queue), copies: Vec::new() };
         let is_misplaced = |array: &Untyped<'_>| array.gpu().is_some() != device.is_some();
         for input in &self.inputs {
-            let placed = if is_misplaced(input) { staging.copy_of(*input, device, true)? } else { *input };
+            let placed =
+                if is_misplaced(input) { staging.copy_of(*input, device, true)? } else { *input };
             staging.placed.inputs.push(placed);
         }
         for output in &self.outputs {
@@ -200,9 +208,15 @@ struct Staging<'a> {
 
 impl<'a> Staging<'a> {
     /// An array that a call names twice is copied once.
-    fn copy_of(&mut self, array: Untyped<'a>, device: Option<&'a Device>, is_read: bool) -> Result<Untyped<'a>> {
+    fn copy_of(
+        &mut self,
+        array: Untyped<'a>,
+        device: Option<&'a Device>,
+        is_read: bool,
+    ) -> Result<Untyped<'a>> {
         let is_same = |other: &Untyped<'_>| {
-            (other.address, other.len, (other.element.id)()) == (array.address, array.len, (array.element.id)())
+            (other.address, other.len, (other.element.id)())
+                == (array.address, array.len, (array.element.id)())
         };
         if let Some((_, copy, ..)) = self.copies.iter().find(|known| is_same(&known.0)) {
             return Ok(*copy);
@@ -211,9 +225,11 @@ impl<'a> Staging<'a> {
         let gpu = device.and_then(|device| device.gpu.as_ref());
         let memory = gpu.map(|gpu| gpu.context.allocate(bytes)).transpose()?;
         if memory.is_none() {
-            host.try_reserve_exact(bytes.div_ceil(size_of::<Aligned>())).map_err(|_| host_is_full(bytes))?;
+            host.try_reserve_exact(bytes.div_ceil(size_of::<Aligned>()))
+                .map_err(|_| host_is_full(bytes))?;
         }
-        let address = memory.as_ref().map_or(host.as_mut_ptr().cast(), |memory| memory.address().cast());
+        let address =
+            memory.as_ref().map_or(host.as_mut_ptr().cast(), |memory| memory.address().cast());
         let copy = Untyped { address, device, ..array };
         if is_read {
             // SAFETY: the memory is new, aligned for any element, and as large as the array.
@@ -237,7 +253,11 @@ impl Queue {
     }
 
     /// The queue's GPU and its kernel, or `None` if the CPU must take the call.
-    fn job_for(&self, key: std::any::TypeId, describe: &dyn Fn(&mut Program) -> String) -> Result<Option<(&Gpu, Job)>> {
+    fn job_for(
+        &self,
+        key: std::any::TypeId,
+        describe: &dyn Fn(&mut Program) -> String,
+    ) -> Result<Option<(&Gpu, Job)>> {
         let Some(gpu) = &self.device().gpu else { return Ok(None) };
         let reason = match gpu.context.job(key, describe)? {
             Ok(job) => return Ok(Some((gpu, job))),
@@ -268,13 +288,24 @@ impl Queue {
             let (addresses, reversed) = (*addresses, &output_is_reversed);
             // SAFETY: a feed asks only for positions within `len`, and gives room for them.
             unsafe {
-                staged::fill(self.level, range, to, #[inline(always)] move |at| {
-                    source.element_at(&addresses.inputs[first_slot..], Cursor::new(at, len, reversed()))
-                });
+                staged::fill(
+                    self.level,
+                    range,
+                    to,
+                    #[inline(always)]
+                    move |at| {
+                        source.element_at(
+                            &addresses.inputs[first_slot..],
+                            Cursor::new(at, len, reversed()),
+                        )
+                    },
+                );
             }
         };
         let is_array = S::IS_PLAIN && !output_is_reversed();
         // SAFETY: `fill` writes each element that it is asked for, and a plain source is its array.
-        read(unsafe { Feed::new(len, &fill).of_array(is_array.then(|| addresses.inputs[first_slot])) })
+        read(unsafe {
+            Feed::new(len, &fill).of_array(is_array.then(|| addresses.inputs[first_slot]))
+        })
     }
 }

@@ -29,7 +29,8 @@ pub trait Reduction<V: Element>: Sync {
     fn describe(&self, program: &mut Program, input: String) -> (String, String) {
         program.admit::<Self::Total>();
         let lift = self.describe_lift(program);
-        let input = if Self::IS_DIRECT { input } else { program.name(|_| format!("Map<{lift}, {input}>")) };
+        let input =
+            if Self::IS_DIRECT { input } else { program.name(|_| format!("Map<{lift}, {input}>")) };
         (program.custom(self.op()), input)
     }
 }

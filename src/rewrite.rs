@@ -39,7 +39,13 @@ pub trait Rewrite<T> {
     ///
     /// # Safety
     /// The job must have the kernel that `describe` named, and arrays that suit it.
-    unsafe fn on_gpu(&self, gpu: &Gpu, job: Job, plain: Option<Builtin>, in_place: bool) -> Result<()>;
+    unsafe fn on_gpu(
+        &self,
+        gpu: &Gpu,
+        job: Job,
+        plain: Option<Builtin>,
+        in_place: bool,
+    ) -> Result<()>;
 }
 
 impl Queue {
@@ -62,7 +68,8 @@ impl Queue {
             if !output.is_empty() {
                 // SAFETY: both are host memory of one length. Borrowing keeps them disjoint, unless
                 // the input is the output itself.
-                algorithm.on_cpu(unsafe { Pass::new(input.address, output.address(), input.len()) });
+                algorithm
+                    .on_cpu(unsafe { Pass::new(input.address, output.address(), input.len()) });
             }
             return Ok(());
         }
@@ -86,10 +93,16 @@ impl Queue {
         let on_cpu = |addresses: &Addresses| {
             if const { S::IS_PLAIN && K::IS_PLAIN } {
                 // SAFETY: both are `len` elements on the host, and equal or disjoint.
-                algorithm.on_cpu(unsafe { Pass::new(addresses.inputs[0].cast(), addresses.outputs[0].cast(), len) });
+                algorithm.on_cpu(unsafe {
+                    Pass::new(addresses.inputs[0].cast(), addresses.outputs[0].cast(), len)
+                });
             } else {
                 // SAFETY: these are the listed arrays, on the host.
-                unsafe { self.with_flow(source, sink, addresses, (len, reads_output), |flow| algorithm.on_cpu_staged(flow)) };
+                unsafe {
+                    self.with_flow(source, sink, addresses, (len, reads_output), |flow| {
+                        algorithm.on_cpu_staged(flow)
+                    })
+                };
             }
             Ok(())
         };
@@ -119,15 +132,31 @@ impl Queue {
             let addresses = *addresses;
             // SAFETY: a flow drains each position within `len` once, from that many results.
             unsafe {
-                staged::drain(self.level, range, from, #[inline(always)] move |at, value| {
-                    sink.put(&addresses.outputs, Cursor::new(at, len, false), value);
-                });
+                staged::drain(
+                    self.level,
+                    range,
+                    from,
+                    #[inline(always)]
+                    move |at, value| {
+                        sink.put(&addresses.outputs, Cursor::new(at, len, false), value);
+                    },
+                );
             }
         };
-        let outlet = if const { K::IS_PLAIN } { Outlet::Array(addresses.outputs[0]) } else { Outlet::Lazy(&drain) };
+        let outlet = if const { K::IS_PLAIN } {
+            Outlet::Array(addresses.outputs[0])
+        } else {
+            Outlet::Lazy(&drain)
+        };
         // SAFETY: passed on to the caller. The sink is borrowed from an exclusive borrow.
         unsafe {
-            self.with_feed(source, (addresses, 0), len, || K::IS_REVERSED, |feed| run(Flow::new(feed, outlet, reads_output)));
+            self.with_feed(
+                source,
+                (addresses, 0),
+                len,
+                || K::IS_REVERSED,
+                |feed| run(Flow::new(feed, outlet, reads_output)),
+            );
         }
     }
 
@@ -156,7 +185,11 @@ impl Queue {
 
 impl<'a> Operands<'a> {
     #[inline]
-    pub fn for_rewrite(queue: &'a Queue, source: &'a impl Source, sink: &'a impl Sink) -> Result<Self> {
+    pub fn for_rewrite(
+        queue: &'a Queue,
+        source: &'a impl Source,
+        sink: &'a impl Sink,
+    ) -> Result<Self> {
         let mut operands = Self::new(queue);
         sink.list_outputs(&mut operands)?;
         operands.add_source(source)?;

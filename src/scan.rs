@@ -83,7 +83,11 @@ impl Queue {
     #[inline]
     pub fn scanned<I: Input>(&self, input: I, op: impl Associative<I::Item>) -> Result<I::Owned> {
         // SAFETY: a scan writes every element, and reads only the input.
- unsafe { self.allocate_like(input, |input, output| self.scan(input, output, Start::Inclusive(None), op)) }
+        unsafe {
+            self.allocate_like(input, |input, output| {
+                self.scan(input, output, Start::Inclusive(None), op)
+            })
+        }
     }
 
     /// [`exclusive_scan`](Self::exclusive_scan) into a new `Vec`, or a new buffer for a buffer.
@@ -98,7 +102,11 @@ impl Queue {
         op: impl Associative<I::Item>,
     ) -> Result<I::Owned> {
         // SAFETY: a scan writes every element, and reads only the input.
- unsafe { self.allocate_like(input, |input, output| self.scan(input, output, Start::Exclusive(init), op)) }
+        unsafe {
+            self.allocate_like(input, |input, output| {
+                self.scan(input, output, Start::Exclusive(init), op)
+            })
+        }
     }
 
     /// Running sums: [`scanned`](Self::scanned) with [`Sum`].
@@ -156,7 +164,13 @@ impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<T, O> {
         self.op.builtin().filter(Builtin::is_associative)
     }
 
-    unsafe fn on_gpu(&self, gpu: &Gpu, mut job: Job, plain: Option<Builtin>, _: bool) -> Result<()> {
+    unsafe fn on_gpu(
+        &self,
+        gpu: &Gpu,
+        mut job: Job,
+        plain: Option<Builtin>,
+        _: bool,
+    ) -> Result<()> {
         job.set_start(self.start);
         // SAFETY: passed on to the caller.
         unsafe {

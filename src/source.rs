@@ -41,7 +41,10 @@ pub trait Source: Sync {
     const IS_PLAIN: bool = false;
 
     #[inline(always)]
-    fn as_plain<'a>(&'a self, _output: Option<Slice<'a, Self::Value>>) -> Option<Slice<'a, Self::Value>> {
+    fn as_plain<'a>(
+        &'a self,
+        _output: Option<Slice<'a, Self::Value>>,
+    ) -> Option<Slice<'a, Self::Value>> {
         None
     }
 

@@ -33,7 +33,12 @@ impl<'a, T: Element> Slice<'a, T> {
                 normalise: if T::HAS_BOOL { Some(normalise::<T>) } else { None },
             }
         };
-        Untyped { address: self.address.cast_mut().cast(), len: self.len(), device: self.device, element }
+        Untyped {
+            address: self.address.cast_mut().cast(),
+            len: self.len(),
+            device: self.device,
+            element,
+        }
     }
 }
 
@@ -58,8 +63,12 @@ impl<'a> Untyped<'a> {
         unsafe {
             match (self.gpu(), from.gpu()) {
                 _ if bytes == 0 => {}
-                (None, None) => cpu::copy(Pass::<MaybeUninit<u8>>::new(from.address.cast(), to.cast(), bytes)),
-                (Some(gpu), None) => gpu.context.stream().copy(to.cast(), from.address.cast(), bytes)?,
+                (None, None) => {
+                    cpu::copy(Pass::<MaybeUninit<u8>>::new(from.address.cast(), to.cast(), bytes))
+                }
+                (Some(gpu), None) => {
+                    gpu.context.stream().copy(to.cast(), from.address.cast(), bytes)?
+                }
                 (Some(gpu), Some(source)) => {
                     assert!(std::sync::Arc::ptr_eq(&gpu.context, &source.context));
                     gpu.context.stream().start_copy(to.cast(), from.address.cast(), bytes)?;

@@ -2,12 +2,12 @@
 //! these conversions go by its kind.
 
 use crate::call::Start;
-use crate::lazy::Converted;
-use crate::source::{Sink, Source};
-use crate::{Element, map};
 use crate::element::{Kind, read_bytes, write_bytes};
 use crate::gpu::Program;
+use crate::lazy::Converted;
 use crate::ops::Function;
+use crate::source::{Sink, Source};
+use crate::{Element, map};
 use half::{bf16, f16};
 use std::marker::PhantomData;
 

@@ -40,7 +40,9 @@ fn reduce_in_chunks<M: Monoid>(
     threads: team::Threads,
 ) -> M::Lane {
     let chunks = Chunks::of::<M::Lane>(input.len());
-    let total = |index: usize| reduce_chunk(level, monoid, &input[chunks.range(index)], is_large(size_of_val(input)));
+    let total = |index: usize| {
+        reduce_chunk(level, monoid, &input[chunks.range(index)], is_large(size_of_val(input)))
+    };
     Prefix::join(team::map(threads, chunks.count(), total), M::combine)
 }
 
@@ -54,13 +56,8 @@ pub fn scan<M: Monoid>(level: Level, monoid: M, pass: Pass<'_, M::Lane>, start: 
         return;
     }
     let mode = Mode { exclusive: start.is_exclusive(), streams: streaming::is_worthwhile(&pass) };
-    let kernel = Kernel {
-        level,
-        monoid,
-        carry,
-        mode,
-        is_large: is_large(size_of_val(pass.input())),
-    };
+    let kernel =
+        Kernel { level, monoid, carry, mode, is_large: is_large(size_of_val(pass.input())) };
     let (len, threads) =
         (pass.len(), team::threads_for(size_of_val(pass.input()), BYTES_PER_THREAD, false));
     if threads.count == 1 {
@@ -70,7 +67,12 @@ pub fn scan<M: Monoid>(level: Level, monoid: M, pass: Pass<'_, M::Lane>, start: 
     }
 }
 
-pub fn scan_staged<M: Monoid>(level: Level, monoid: M, flow: Flow<'_, M::Lane>, start: Start<M::Lane>) {
+pub fn scan_staged<M: Monoid>(
+    level: Level,
+    monoid: M,
+    flow: Flow<'_, M::Lane>,
+    start: Start<M::Lane>,
+) {
     let carry = start.init().map_or(M::IDENTITY, |init| monoid.encode(init));
     let mode = Mode { exclusive: start.is_exclusive(), streams: flow.streams() };
     chained::scan_staged(&Kernel { level, monoid, carry, mode, is_large: false }, flow);

@@ -19,21 +19,41 @@ pub trait Data<T>: Sync {
     /// What a thread needs in order to hold a chunk.
     type Stage: Default;
 
-    unsafe fn inspect<R>(&self, stage: &mut Self::Stage, range: Range<usize>, read: impl FnOnce(&[T]) -> R) -> R;
-    unsafe fn rewrite<R>(&self, stage: &mut Self::Stage, range: Range<usize>, kernel: impl FnOnce(Pass<'_, T>) -> R) -> R;
+    unsafe fn inspect<R>(
+        &self,
+        stage: &mut Self::Stage,
+        range: Range<usize>,
+        read: impl FnOnce(&[T]) -> R,
+    ) -> R;
+    unsafe fn rewrite<R>(
+        &self,
+        stage: &mut Self::Stage,
+        range: Range<usize>,
+        kernel: impl FnOnce(Pass<'_, T>) -> R,
+    ) -> R;
 }
 
 impl<T: Copy + Send + Sync> Data<T> for Pass<'_, T> {
     type Stage = ();
 
     #[inline(always)]
-    unsafe fn inspect<R>(&self, _: &mut (), range: Range<usize>, read: impl FnOnce(&[T]) -> R) -> R {
+    unsafe fn inspect<R>(
+        &self,
+        _: &mut (),
+        range: Range<usize>,
+        read: impl FnOnce(&[T]) -> R,
+    ) -> R {
         // SAFETY: passed on to the caller.
         read(unsafe { self.part(range) }.input())
     }
 
     #[inline(always)]
-    unsafe fn rewrite<R>(&self, _: &mut (), range: Range<usize>, kernel: impl FnOnce(Pass<'_, T>) -> R) -> R {
+    unsafe fn rewrite<R>(
+        &self,
+        _: &mut (),
+        range: Range<usize>,
+        kernel: impl FnOnce(Pass<'_, T>) -> R,
+    ) -> R {
         // SAFETY: passed on to the caller.
         kernel(unsafe { self.part(range) })
     }
@@ -115,11 +135,18 @@ pub fn scan_staged<T: Copy + Send + Sync, K: ChunkScan<T>>(kernel: &K, flow: Flo
     if threads.count > 1 {
         return scan(kernel, &flow, chunks, threads);
     }
-    let (mut stage, mut prefix, mut carry) = (Default::default(), Prefix::new(kernel.start()), kernel.start());
+    let (mut stage, mut prefix, mut carry) =
+        (Default::default(), Prefix::new(kernel.start()), kernel.start());
     for index in 0..chunks.count() {
         // SAFETY: there is no other thread.
-        let total = unsafe { flow.rewrite(&mut stage, chunks.range(index), |chunk| kernel.scan(chunk, carry)) };
-        carry = Some(if K::RETURNS_CARRY { total } else { prefix.push(total, |left, right| kernel.combine(left, right)) });
+        let total = unsafe {
+            flow.rewrite(&mut stage, chunks.range(index), |chunk| kernel.scan(chunk, carry))
+        };
+        carry = Some(if K::RETURNS_CARRY {
+            total
+        } else {
+            prefix.push(total, |left, right| kernel.combine(left, right))
+        });
     }
 }
 
@@ -133,7 +160,11 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>, D: Data<T>> Chain<'_, T, K, D> {
                     .expect("only its ticket leads to an unpublished chunk")
             } else {
                 // SAFETY: until its total is published, a chunk belongs to the holder of its ticket.
-                unsafe { self.data.inspect(&mut stage, self.chunks.range(index), |chunk| self.kernel.total(chunk)) }
+                unsafe {
+                    self.data.inspect(&mut stage, self.chunks.range(index), |chunk| {
+                        self.kernel.total(chunk)
+                    })
+                }
             };
             self.slots[index].published.get_or_init(|| (total, member));
             self.advance(&mut stage, &mut prefix, index + 1, member);
@@ -185,6 +216,9 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>, D: Data<T>> Chain<'_, T, K, D> {
         }
         // SAFETY: the flag admits one thread once: the chunk's ticket holder, after it has stopped
         // reading the chunk, or the sweep, after all ticket holders have returned.
-        Some(unsafe { self.data.rewrite(stage, self.chunks.range(index), |chunk| self.kernel.scan(chunk, carry)) })
+        Some(unsafe {
+            self.data
+                .rewrite(stage, self.chunks.range(index), |chunk| self.kernel.scan(chunk, carry))
+        })
     }
 }

@@ -43,7 +43,12 @@ pub fn scan<T: Copy + Send + Sync>(
     }
 }
 
-pub fn scan_staged<T: Copy + Send + Sync>(level: Level, flow: Flow<'_, T>, start: Start<T>, op: impl Fn(T, T) -> T + Sync) {
+pub fn scan_staged<T: Copy + Send + Sync>(
+    level: Level,
+    flow: Flow<'_, T>,
+    start: Start<T>,
+    op: impl Fn(T, T) -> T + Sync,
+) {
     chained::scan_staged(&Kernel { level, start, op }, flow);
 }
 
@@ -100,7 +105,12 @@ impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
 
 /// With no carry, the first element starts the total.
 #[inline(always)]
-pub fn scan_from<T: Copy>(mut pass: Pass<'_, T>, carry: Option<T>, exclusive: bool, op: impl Fn(T, T) -> T) -> T {
+pub fn scan_from<T: Copy>(
+    mut pass: Pass<'_, T>,
+    carry: Option<T>,
+    exclusive: bool,
+    op: impl Fn(T, T) -> T,
+) -> T {
     let carry = carry.unwrap_or_else(|| {
         let first = pass.input()[0];
         pass.take(1).write(0, &[first]);

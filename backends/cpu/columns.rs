@@ -7,7 +7,9 @@ use super::level::dispatch;
 use super::staged::{Feed, Flow, Stage};
 use super::sweep::Sweep;
 use super::team::{self, Threads};
-use super::tuning::{COLUMN_TASKS, COLUMN_TASK_BYTES, NARROW_BYTES, PIECE_ROWS, STAGE_BYTES, STRIP_BYTES};
+use super::tuning::{
+    COLUMN_TASK_BYTES, COLUMN_TASKS, NARROW_BYTES, PIECE_ROWS, STAGE_BYTES, STRIP_BYTES,
+};
 use crate::Element;
 use crate::call::Grid;
 use crate::ops::Operator;
@@ -39,10 +41,23 @@ impl Plan {
         let strips = grid.width.div_ceil((STRIP_BYTES / size_of::<V>()).max(1));
         let strip = grid.width.div_ceil(strips);
         let task_rows = COLUMN_TASK_BYTES.div_ceil(strip * size_of::<V>());
-        let piece = grid.len.div_ceil(COLUMN_TASKS.div_ceil(grid.blocks * strips)).max(task_rows).max(PIECE_ROWS).min(grid.len);
+        let piece = grid
+            .len
+            .div_ceil(COLUMN_TASKS.div_ceil(grid.blocks * strips))
+            .max(task_rows)
+            .max(PIECE_ROWS)
+            .min(grid.len);
         let batch = if strips == 1 { STAGE_BYTES / (strip * size_of::<V>()) } else { 1 };
         let (strips, pieces) = (grid.width.div_ceil(strip), grid.len.div_ceil(piece));
-        Self { grid, strip, strips, piece, pieces, units_per_task: task_rows.div_ceil(piece), batch }
+        Self {
+            grid,
+            strip,
+            strips,
+            piece,
+            pieces,
+            units_per_task: task_rows.div_ceil(piece),
+            batch,
+        }
     }
 
     fn units(&self) -> usize {
@@ -56,15 +71,24 @@ impl Plan {
     fn unit(&self, index: usize) -> Unit {
         let (slab, strip) = (index / self.strips, index % self.strips);
         let (block, piece) = (slab / self.pieces, slab % self.pieces);
-        let part = |index: usize, size: usize, len: usize| index * size..len.min((index + 1) * size);
-        Unit { block, piece, columns: part(strip, self.strip, self.grid.width), rows: part(piece, self.piece, self.grid.len) }
+        let part =
+            |index: usize, size: usize, len: usize| index * size..len.min((index + 1) * size);
+        Unit {
+            block,
+            piece,
+            columns: part(strip, self.strip, self.grid.width),
+            rows: part(piece, self.piece, self.grid.len),
+        }
     }
 
     /// The unit's elements, as ranges of whole rows of its strip.
     #[inline(always)]
     fn batches(&self, unit: &Unit) -> impl Iterator<Item = Range<usize>> {
         let at = |row: usize| (unit.block * self.grid.len + row) * self.grid.width;
-        let batch = move |row: usize| at(row) + unit.columns.start..at(unit.rows.end.min(row + self.batch) - 1) + unit.columns.end;
+        let batch = move |row: usize| {
+            at(row) + unit.columns.start
+                ..at(unit.rows.end.min(row + self.batch) - 1) + unit.columns.end
+        };
         unit.rows.clone().step_by(self.batch).map(batch)
     }
 
@@ -73,7 +97,8 @@ impl Plan {
         team::for_each(self.threads(), self.units().div_ceil(self.units_per_task), |task| {
             let (mut stage, mut totals) = (Stage::default(), Vec::new());
             let first = task * self.units_per_task;
-            (first..self.units().min(first + self.units_per_task)).for_each(|index| run(index, &mut stage, &mut totals));
+            (first..self.units().min(first + self.units_per_task))
+                .for_each(|index| run(index, &mut stage, &mut totals));
         });
     }
 
@@ -91,7 +116,10 @@ impl Plan {
         let mut all: Vec<Vec<T>> = team::map(self.threads(), self.units(), total).collect();
         for index in (0..all.len()).filter(|index| self.unit(*index).piece > 0) {
             let (earlier, own) = all.split_at_mut(index);
-            own[0].iter_mut().zip(&earlier[index - self.strips]).for_each(|(own, earlier)| *own = join(*earlier, *own));
+            own[0]
+                .iter_mut()
+                .zip(&earlier[index - self.strips])
+                .for_each(|(own, earlier)| *own = join(*earlier, *own));
         }
         all
     }
@@ -108,7 +136,11 @@ fn fold_unit<V: Element, T: Element>(
     join: impl Fn(T, T) -> T,
 ) {
     let width = unit.columns.len();
-    let abreast = if commutes && plan.strips == 1 { NARROW_BYTES.div_ceil(width * size_of::<V>()).min(plan.batch) } else { 1 };
+    let abreast = if commutes && plan.strips == 1 {
+        NARROW_BYTES.div_ceil(width * size_of::<V>()).min(plan.batch)
+    } else {
+        1
+    };
     totals.clear();
     dispatch!(level, _simd => {
         for batch in plan.batches(unit) {
@@ -138,11 +170,18 @@ pub fn reduce<V: Element, R: Reduction<V>>(
 ) {
     let (plan, join) = (Plan::new::<V>(grid), |a, b| reduction.join(a, b));
     let fold = |unit: &Unit, stage: &mut Stage, totals: &mut Vec<R::Total>| {
-        fold_unit((level, &plan, feed), (unit, stage, totals), reduction.op().commutes(), |value| reduction.lift(value), join);
+        fold_unit(
+            (level, &plan, feed),
+            (unit, stage, totals),
+            reduction.op().commutes(),
+            |value| reduction.lift(value),
+            join,
+        );
     };
     let put_all = |unit: Unit, totals: &[R::Total]| {
-        let put = put;
-        (unit.block * grid.width + unit.columns.start..).zip(totals).for_each(|(line, total)| put(line, Some(*total)));
+        (unit.block * grid.width + unit.columns.start..)
+            .zip(totals)
+            .for_each(|(line, total)| put(line, Some(*total)));
     };
     if plan.pieces == 1 {
         return plan.for_each(|index, stage, totals| {
@@ -161,7 +200,8 @@ pub fn reduce<V: Element, R: Reduction<V>>(
 pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Grid, sweep: &S) {
     let (plan, join, init) = (Plan::new::<T>(grid), |a, b| sweep.join(a, b), sweep.start().init());
     let fold = |unit: &Unit, stage: &mut Stage, totals: &mut Vec<T>| {
-        let rows = if S::CARRIES_LAST { unit.rows.end - 1..unit.rows.end } else { unit.rows.clone() };
+        let rows =
+            if S::CARRIES_LAST { unit.rows.end - 1..unit.rows.end } else { unit.rows.clone() };
         let unit = Unit { rows, columns: unit.columns.clone(), ..*unit };
         fold_unit((level, &plan, flow.feed), (&unit, stage, totals), false, |value| value, join);
     };
@@ -171,25 +211,33 @@ pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Gri
         let unit = plan.unit(index);
         carries.clear();
         match unit.piece {
-            0 => carries.extend(init.into_iter().flat_map(|init| std::iter::repeat_n(init, unit.columns.len()))),
-            _ => carries.extend(earlier[index - plan.strips].iter().map(|total| init.map_or(*total, |init| join(init, *total)))),
+            0 => carries.extend(
+                init.into_iter().flat_map(|init| std::iter::repeat_n(init, unit.columns.len())),
+            ),
+            _ => carries.extend(
+                earlier[index - plan.strips]
+                    .iter()
+                    .map(|total| init.map_or(*total, |init| join(init, *total))),
+            ),
         }
         for batch in plan.batches(&unit) {
             let (carries, width) = (&mut *carries, unit.columns.len());
             // SAFETY: units are disjoint, and each is rewritten once, when no thread reads another.
             unsafe {
-                flow.rewrite(stage, batch, |mut pass| dispatch!(level, _simd => {
-                    if carries.is_empty() {
-                        let row = pass.take(width);
-                        carries.extend_from_slice(row.input());
-                        row.map(|value| value);
-                    }
-                    while !pass.is_empty() {
-                        pass.take(width).map_with(carries, |carry, value| {
-                            sweep.result(std::mem::replace(carry, join(*carry, value)), value)
-                        });
-                    }
-                }));
+                flow.rewrite(stage, batch, |mut pass| {
+                    dispatch!(level, _simd => {
+                        if carries.is_empty() {
+                            let row = pass.take(width);
+                            carries.extend_from_slice(row.input());
+                            row.map(|value| value);
+                        }
+                        while !pass.is_empty() {
+                            pass.take(width).map_with(carries, |carry, value| {
+                                sweep.result(std::mem::replace(carry, join(*carry, value)), value)
+                            });
+                        }
+                    })
+                });
             }
         }
     });

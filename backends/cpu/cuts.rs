@@ -14,6 +14,12 @@ pub trait Cuts: Sync {
     /// number, which is `None` for elements that come before the first.
     fn for_each_end(&self, chunk: usize, visit: impl FnMut(usize, Option<usize>));
 
+    /// The length of every line, if they have one and chunks hold whole ones.
+    #[inline(always)]
+    fn whole_rows(&self) -> Option<usize> {
+        None
+    }
+
     #[inline(always)]
     fn last_end(&self, chunk: usize) -> Option<usize> {
         let mut last = None;
@@ -40,6 +46,11 @@ impl Rows {
 }
 
 impl Cuts for Rows {
+    #[inline(always)]
+    fn whole_rows(&self) -> Option<usize> {
+        (self.row <= self.size).then_some(self.row)
+    }
+
     fn chunks(&self) -> usize {
         self.len.div_ceil(self.size)
     }
@@ -87,7 +98,11 @@ impl<I: Index> Segments<'_, I> {
         let (mut low, mut high) = (steps.saturating_sub(self.len), steps.min(self.offsets.len()));
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if self.offset(middle) < steps - middle { (middle + 1, high) } else { (low, middle) };
+            (low, high) = if self.offset(middle) < steps - middle {
+                (middle + 1, high)
+            } else {
+                (low, middle)
+            };
         }
         (steps - low, low)
     }
@@ -130,7 +145,13 @@ impl<'a> Runs<'a> {
 
     /// Numbers the runs, and returns their count.
     pub fn count(&mut self) -> usize {
-        let count = |chunk: usize| self.ends.view(&mut Stage::default(), self.elements(chunk)).iter().filter(|end| **end).count();
+        let count = |chunk: usize| {
+            self.ends
+                .view(&mut Stage::default(), self.elements(chunk))
+                .iter()
+                .filter(|end| **end)
+                .count()
+        };
         let mut total = 0;
         let counts = team::map(self.ends.threads(), self.chunks(), count).chain([0]);
         self.before = counts.map(|count| (total += count, total - count).1).collect();
@@ -157,7 +178,10 @@ impl Cuts for Runs<'_> {
             bytes.iter_mut().zip(flags).for_each(|(byte, flag)| *byte = u8::from(*flag));
             let mut ends = u64::from_le_bytes(bytes);
             while ends != 0 {
-                visit(elements.start + 8 * group + ends.trailing_zeros() as usize / 8 + 1, lines.next());
+                visit(
+                    elements.start + 8 * group + ends.trailing_zeros() as usize / 8 + 1,
+                    lines.next(),
+                );
                 ends &= ends - 1;
             }
         }

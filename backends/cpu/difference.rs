@@ -39,9 +39,15 @@ pub fn difference<T: Element>(
     }
 }
 
-pub fn difference_staged<T: Element>(level: Level, flow: Flow<'_, T>, side: Side, operator: &impl Operator<T>) {
+pub fn difference_staged<T: Element>(
+    level: Level,
+    flow: Flow<'_, T>,
+    side: Side,
+    operator: &impl Operator<T>,
+) {
     let op = |value: T, neighbour: T| operator.apply(value, neighbour);
-    let (kernel, threads) = (Kernel { level, side, streams: flow.streams(), op }, flow.feed.threads());
+    let (kernel, threads) =
+        (Kernel { level, side, streams: flow.streams(), op }, flow.feed.threads());
     let (feed, chunks) = (flow.feed, flow.feed.chunks(threads));
     let outside = neighbours(chunks, side, flow.reads_output, |at| feed.get(at));
     flow.for_each(threads, chunks, |index, pass| kernel.chunk(pass, outside(index)));
@@ -60,7 +66,10 @@ fn neighbours<T: Copy + Sync>(
         let at = if side == Side::Left { range.start.wrapping_sub(1) } else { range.end };
         (at < chunks.len).then(|| get(at))
     };
-    let saved: Vec<Option<T>> = (0..if in_place && chunks.count() > 1 { chunks.count() } else { 0 }).map(&outside).collect();
+    let saved: Vec<Option<T>> =
+        (0..if in_place && chunks.count() > 1 { chunks.count() } else { 0 })
+            .map(&outside)
+            .collect();
     move |index| saved.get(index).copied().unwrap_or_else(|| outside(index))
 }
 

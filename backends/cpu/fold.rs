@@ -23,14 +23,20 @@ pub fn fold_line<T: Element>(level: Level, values: &[T], op: &impl Associative<T
                 lanes = std::array::from_fn(|lane| apply(lanes[lane], &chunk[lane]));
             }
             let halves: [T; 4] = std::array::from_fn(|lane| apply(lanes[lane], &lanes[lane + 4]));
-            rest.iter().fold(op.apply(apply(halves[0], &halves[2]), apply(halves[1], &halves[3])), apply)
+            rest.iter()
+                .fold(op.apply(apply(halves[0], &halves[2]), apply(halves[1], &halves[3])), apply)
         }
         _ => values[1..].iter().fold(values[0], apply),
     }
 }
 
 /// The pairwise total of one or more lifted values.
-pub fn fold_pairwise<V: Copy, T: Copy>(level: Level, values: &[V], lift: impl Fn(V) -> T, op: impl Fn(T, T) -> T) -> T {
+pub fn fold_pairwise<V: Copy, T: Copy>(
+    level: Level,
+    values: &[V],
+    lift: impl Fn(V) -> T,
+    op: impl Fn(T, T) -> T,
+) -> T {
     let (lift, op) = (&lift, &op);
     dispatch!(level, _simd => {
         let (groups, rest) = values.as_chunks::<16>();

@@ -44,6 +44,16 @@ pub fn reduce<V: Element, R: Reduction<V>>(
         let (elements, mut stage) = (cuts.elements(chunk), Stage::default());
         let values = feed.view(&mut stage, elements.clone());
         dispatch!(level, _simd => {
+            if let Some(row) = cuts.whole_rows().filter(|row| R::IS_DIRECT && *row <= 4) {
+                let first = elements.start / row;
+                match row {
+                    1 => fold_rows::<_, _, 1>(level, values, first, reduction, put),
+                    2 => fold_rows::<_, _, 2>(level, values, first, reduction, put),
+                    3 => fold_rows::<_, _, 3>(level, values, first, reduction, put),
+                    _ => fold_rows::<_, _, 4>(level, values, first, reduction, put),
+                }
+                return Edges { head: None, tail: None };
+            }
             let (mut start, mut head) = (0, None);
             cuts.for_each_end(chunk, #[inline(always)] |end, line| {
                 let part = &values[std::mem::replace(&mut start, end - elements.start)..start];
@@ -67,23 +77,44 @@ pub fn reduce<V: Element, R: Reduction<V>>(
     });
 }
 
-pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, cuts: &impl Cuts, sweep: &S) {
+/// The shortest rows cost more in their loop than in their elements, unless the length is constant.
+#[inline(always)]
+fn fold_rows<V: Element, R: Reduction<V>, const ROW: usize>(
+    level: Level,
+    values: &[V],
+    first: usize,
+    reduction: &R,
+    put: impl Fn(usize, Option<R::Total>),
+) {
+    for (line, row) in values.as_chunks::<ROW>().0.iter().enumerate() {
+        put(first + line, Some(reduction.fold(level, row)));
+    }
+}
+
+pub fn sweep<T: Element, S: Sweep<T>>(
+    level: Level,
+    flow: Flow<'_, T>,
+    cuts: &impl Cuts,
+    sweep: &S,
+) {
     let init = sweep.start().init();
     let rewrite = |chunk: usize, mut carry: Option<T>| {
         let elements = cuts.elements(chunk);
         let mut start = elements.start;
         // SAFETY: chunks are disjoint, and each is rewritten once, when no thread reads another.
         unsafe {
-            flow.rewrite(&mut Stage::default(), elements, |mut pass| dispatch!(level, _simd => {
-                cuts.for_each_end(chunk, #[inline(always)] |end, _| {
-                    let part = pass.take(end - std::mem::replace(&mut start, end));
-                    if !part.is_empty() {
-                        sweep.line(level, part, carry);
-                    }
-                    carry = init;
-                });
-                if pass.is_empty() { carry } else { Some(sweep.line(level, pass, carry)) }
-            }))
+            flow.rewrite(&mut Stage::default(), elements, |mut pass| {
+                dispatch!(level, _simd => {
+                    cuts.for_each_end(chunk, #[inline(always)] |end, _| {
+                        let part = pass.take(end - std::mem::replace(&mut start, end));
+                        if !part.is_empty() {
+                            sweep.line(level, part, carry);
+                        }
+                        carry = init;
+                    });
+                    if pass.is_empty() { carry } else { Some(sweep.line(level, pass, carry)) }
+                })
+            })
         }
     };
     let threads = threads(cuts);
@@ -97,7 +128,8 @@ pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, cuts: &im
         let (elements, last_end) = (cuts.elements(chunk), cuts.last_end(chunk));
         let start = last_end.unwrap_or(elements.start);
         let start = if S::CARRIES_LAST { start.max(elements.end.saturating_sub(1)) } else { start };
-        let total = (start < elements.end).then(|| sweep.fold(level, flow.feed.view(&mut Stage::default(), start..elements.end)));
+        let total = (start < elements.end)
+            .then(|| sweep.fold(level, flow.feed.view(&mut Stage::default(), start..elements.end)));
         (last_end.is_some(), total)
     };
     let mut carries: Vec<Option<T>> = vec![init];

@@ -5,6 +5,7 @@ use super::Level;
 use super::level::dispatch;
 use super::tuning::{LOCATE_BLOCK_BYTES, SHORT};
 use crate::Element;
+use crate::element::Kind;
 use crate::element::order::{Rank, beats, bound, equals};
 use crate::ops::Function;
 
@@ -14,12 +15,12 @@ pub fn locate<T: Element, const LARGEST: bool>(level: Level, values: &[T], last:
     let found = match size_of::<T>() {
         _ if T::KIND.is_none() => None,
         _ if values.len() < SHORT => {
-            let best = values.iter().fold(bound::<T, LARGEST>(), |best, value| better::<T, LARGEST>(best, *value));
+            let best = values
+                .iter()
+                .fold(bound::<T, LARGEST>(), |best, value| better::<T, LARGEST>(best, *value));
             position(values, best, last)
         }
-        1 => in_blocks::<T, LARGEST, 128>(level, values, last),
-        2 => in_blocks::<T, LARGEST, 64>(level, values, last),
-        4 => in_blocks::<T, LARGEST, 32>(level, values, last),
+        ..=4 => in_blocks::<T, LARGEST, 32>(level, values, last),
         _ => in_blocks::<T, LARGEST, 16>(level, values, last),
     };
     found.unwrap_or_else(|| one_by_one::<T, LARGEST>(values, last))
@@ -27,7 +28,9 @@ pub fn locate<T: Element, const LARGEST: bool>(level: Level, values: &[T], last:
 
 /// For any element, and for scalars that are all NaN.
 fn one_by_one<T: Element, const LARGEST: bool>(values: &[T], last: bool) -> usize {
-    let loses = |best: usize, at: usize| Rank::<LARGEST, false, true>.evaluate((values[best], values[at])) >= i32::from(!last);
+    let loses = |best: usize, at: usize| {
+        Rank::<LARGEST, false, true>.evaluate((values[best], values[at])) >= i32::from(!last)
+    };
     (1..values.len()).fold(0, |best, at| if loses(best, at) { at } else { best })
 }
 
@@ -43,7 +46,11 @@ fn position<T: Element>(values: &[T], wanted: T, last: bool) -> Option<usize> {
 }
 
 #[inline(never)]
-fn in_blocks<T: Element, const LARGEST: bool, const LANES: usize>(level: Level, values: &[T], last: bool) -> Option<usize> {
+fn in_blocks<T: Element, const LARGEST: bool, const LANES: usize>(
+    level: Level,
+    values: &[T],
+    last: bool,
+) -> Option<usize> {
     dispatch!(level, _simd => {
         let (size, none) = (LOCATE_BLOCK_BYTES / size_of::<T>(), bound::<T, LARGEST>());
         // A block of NaNs also has the bound as its best, so the bound is looked for everywhere.
@@ -60,6 +67,12 @@ fn in_blocks<T: Element, const LARGEST: bool, const LANES: usize>(level: Level, 
 
 #[inline(always)]
 fn best_of<T: Element, const LARGEST: bool, const LANES: usize>(block: &[T]) -> T {
+    // LLVM vectorises an integer's fold by itself, but may not regroup a float's.
+    if !T::KIND.is_some_and(Kind::is_float) {
+        return block
+            .iter()
+            .fold(bound::<T, LARGEST>(), |best, value| better::<T, LARGEST>(best, *value));
+    }
     let mut lanes = [bound::<T, LARGEST>(); LANES];
     let (groups, rest) = block.as_chunks::<LANES>();
     for group in groups {

@@ -8,12 +8,12 @@ pub(crate) mod columns;
 pub(crate) mod cuts;
 pub(crate) mod difference;
 pub(crate) mod fold;
+pub(crate) mod kernels;
 pub(crate) mod lines;
 pub(crate) mod locate;
-pub(crate) mod sweep;
-pub(crate) mod kernels;
 pub(crate) mod monoid;
 pub(crate) mod staged;
+pub(crate) mod sweep;
 
 mod chained;
 mod copy;

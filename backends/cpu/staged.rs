@@ -5,7 +5,9 @@ use super::chained::{Chunks, Data};
 use super::level::dispatch;
 use super::prefix::Prefix;
 use super::team::{self, Threads};
-use super::tuning::{BLOCK_BYTES, BYTES_PER_THREAD, CLOSURE_ELEMENTS_PER_THREAD, STAGE_BYTES, STREAM_FROM_BYTES};
+use super::tuning::{
+    BLOCK_BYTES, BYTES_PER_THREAD, CLOSURE_ELEMENTS_PER_THREAD, STAGE_BYTES, STREAM_FROM_BYTES,
+};
 use super::{Level, Pass};
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -20,7 +22,12 @@ type Drain<'a> = &'a (dyn Fn(Range<usize>, *const u8) + Sync);
 /// # Safety
 /// `to` must be valid for that many elements, which nothing else may use.
 #[inline(always)]
-pub unsafe fn fill<T>(level: Level, range: Range<usize>, to: *mut u8, element: impl Fn(usize) -> T) {
+pub unsafe fn fill<T>(
+    level: Level,
+    range: Range<usize>,
+    to: *mut u8,
+    element: impl Fn(usize) -> T,
+) {
     // SAFETY: passed on to the caller.
     let slots = unsafe { std::slice::from_raw_parts_mut(to.cast::<MaybeUninit<T>>(), range.len()) };
     dispatch!(level, _simd => write_each(slots, range.start, &element));
@@ -38,7 +45,12 @@ fn write_each<T>(slots: &mut [MaybeUninit<T>], first: usize, element: &impl Fn(u
 /// # Safety
 /// `from` must be valid for that many elements.
 #[inline(always)]
-pub unsafe fn drain<T: Copy>(level: Level, range: Range<usize>, from: *const u8, put: impl Fn(usize, T)) {
+pub unsafe fn drain<T: Copy>(
+    level: Level,
+    range: Range<usize>,
+    from: *const u8,
+    put: impl Fn(usize, T),
+) {
     // SAFETY: passed on to the caller.
     let values = unsafe { std::slice::from_raw_parts(from.cast::<T>(), range.len()) };
     dispatch!(level, _simd => for (at, value) in values.iter().enumerate() {
@@ -99,14 +111,17 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
 
     pub fn threads(&self) -> Threads {
         match self.array {
- Some(_) => team::threads_for(self.len * size_of::<T>(), BYTES_PER_THREAD, true),
- None => team::threads_for(self.len, CLOSURE_ELEMENTS_PER_THREAD, true),
- }
+            Some(_) => team::threads_for(self.len * size_of::<T>(), BYTES_PER_THREAD, true),
+            None => team::threads_for(self.len, CLOSURE_ELEMENTS_PER_THREAD, true),
+        }
     }
 
     /// One thread works within its first cache. Several take more, so that they meet less often.
     pub fn chunks(&self, threads: Threads) -> Chunks {
-        Chunks::even(self.len, Self::fitting(if threads.count == 1 { BLOCK_BYTES } else { STAGE_BYTES }))
+        Chunks::even(
+            self.len,
+            Self::fitting(if threads.count == 1 { BLOCK_BYTES } else { STAGE_BYTES }),
+        )
     }
 
     #[inline(always)]
@@ -119,7 +134,11 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
 
     #[allow(clippy::mut_from_ref)]
     fn load<'s>(&self, stage: &'s mut Stage, range: Range<usize>) -> &'s mut [T] {
-        assert!(range.start <= range.end && range.end <= self.len && range.len() <= STAGE_BYTES / size_of::<T>());
+        assert!(
+            range.start <= range.end
+                && range.end <= self.len
+                && range.len() <= STAGE_BYTES / size_of::<T>()
+        );
         let buffer = stage.bytes.as_mut_ptr().cast::<u8>();
         if std::mem::take(&mut stage.held) != range && !range.is_empty() {
             (self.fill)(range.clone(), buffer);
@@ -144,8 +163,10 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         total: &impl Fn(&[T]) -> A,
         op: &impl Fn(A, A) -> A,
     ) -> A {
-        let (size, end) = (if self.array.is_some() { Self::MOST } else { Self::fitting(BLOCK_BYTES) }, range.end);
-        let totals = range.step_by(size).map(|start| total(self.view(stage, start..end.min(start + size))));
+        let (size, end) =
+            (if self.array.is_some() { Self::MOST } else { Self::fitting(BLOCK_BYTES) }, range.end);
+        let totals =
+            range.step_by(size).map(|start| total(self.view(stage, start..end.min(start + size))));
         Prefix::join(totals, op)
     }
 
@@ -159,7 +180,10 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         let fold = |range: Range<usize>| self.fold(&mut Stage::default(), range, &total, &op);
         match self.threads() {
             Threads { count: 1, .. } => fold(0..self.len),
-            threads => Prefix::join(team::map(threads, chunks.count(), |index| fold(chunks.range(index))), &op),
+            threads => Prefix::join(
+                team::map(threads, chunks.count(), |index| fold(chunks.range(index))),
+                &op,
+            ),
         }
     }
 }
@@ -194,7 +218,11 @@ impl<'a, T: Copy + Send + Sync> Flow<'a, T> {
     /// As for `Pass::cast`.
     pub unsafe fn cast<U>(self) -> Flow<'a, U> {
         assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() >= align_of::<U>());
-        let feed = Feed { len: self.feed.len, fill: self.feed.fill, array: self.feed.array.map(|array| array.cast()) };
+        let feed = Feed {
+            len: self.feed.len,
+            fill: self.feed.fill,
+            array: self.feed.array.map(|array| array.cast()),
+        };
         Flow { feed, outlet: self.outlet, reads_output: self.reads_output }
     }
 
@@ -203,10 +231,17 @@ impl<'a, T: Copy + Send + Sync> Flow<'a, T> {
     }
 
     /// Calls `kernel` once on each chunk, with the chunk's number.
-    pub fn for_each(self, threads: Threads, chunks: Chunks, kernel: impl Fn(usize, Pass<'_, T>) + Sync) {
+    pub fn for_each(
+        self,
+        threads: Threads,
+        chunks: Chunks,
+        kernel: impl Fn(usize, Pass<'_, T>) + Sync,
+    ) {
         team::for_each(threads, chunks.count(), |index| {
             // SAFETY: each index comes once.
-            unsafe { self.rewrite(&mut Stage::default(), chunks.range(index), |pass| kernel(index, pass)) };
+            unsafe {
+                self.rewrite(&mut Stage::default(), chunks.range(index), |pass| kernel(index, pass))
+            };
         });
     }
 }
@@ -214,21 +249,32 @@ impl<'a, T: Copy + Send + Sync> Flow<'a, T> {
 impl<T: Copy + Send + Sync> Data<T> for Flow<'_, T> {
     type Stage = Stage;
 
-    unsafe fn inspect<R>(&self, stage: &mut Stage, range: Range<usize>, read: impl FnOnce(&[T]) -> R) -> R {
+    unsafe fn inspect<R>(
+        &self,
+        stage: &mut Stage,
+        range: Range<usize>,
+        read: impl FnOnce(&[T]) -> R,
+    ) -> R {
         let result = read(self.feed.load(stage, range.clone()));
         stage.held = range;
         result
     }
 
     #[inline(always)]
-    unsafe fn rewrite<R>(&self, stage: &mut Stage, range: Range<usize>, kernel: impl FnOnce(Pass<'_, T>) -> R) -> R {
+    unsafe fn rewrite<R>(
+        &self,
+        stage: &mut Stage,
+        range: Range<usize>,
+        kernel: impl FnOnce(Pass<'_, T>) -> R,
+    ) -> R {
         assert!(range.start <= range.end && range.end <= self.feed.len);
         // SAFETY: the stage is borrowed, and the caller has this range of the output to itself.
         unsafe {
             match self.outlet {
                 Outlet::Array(output) => {
                     let array = self.feed.array.map(|array| array.add(range.start));
-                    let input = array.unwrap_or_else(|| self.feed.load(stage, range.clone()).as_ptr());
+                    let input =
+                        array.unwrap_or_else(|| self.feed.load(stage, range.clone()).as_ptr());
                     kernel(Pass::new(input, output.cast::<T>().add(range.start), range.len()))
                 }
                 Outlet::Lazy(drain) => {

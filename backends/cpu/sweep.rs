@@ -63,7 +63,8 @@ impl<T: Element, O: Associative<T>> Sweep<T> for Scanning<T, O> {
         let start = carry.filter(|_| exclusive).map_or(Start::Inclusive(carry), Start::Exclusive);
         let last = pass.input()[pass.len() - 1];
         // SAFETY: a scan writes every element.
-        let written = unsafe { pass.last_written(|pass| self.op.cpu_kernels().scan(level, pass, start, op)) };
+        let written =
+            unsafe { pass.last_written(|pass| self.op.cpu_kernels().scan(level, pass, start, op)) };
         if exclusive { op(written, last) } else { written }
     }
 
@@ -101,7 +102,9 @@ impl<T: Element, O: Operator<T>> Sweep<T> for Differencing<O> {
     #[inline(always)]
     fn line(&self, level: Level, pass: Pass<'_, T>, carry: Option<T>) -> T {
         let last = self.fold(level, pass.input());
-        difference::plain(pass, Side::Left, carry, &|value, neighbour| self.0.apply(value, neighbour));
+        difference::plain(pass, Side::Left, carry, &|value, neighbour| {
+            self.0.apply(value, neighbour)
+        });
         last
     }
 

@@ -85,8 +85,17 @@ pub fn map<T: Send + Sync>(
 }
 
 /// Gives `take` the same results, and on one thread allocates nothing.
-pub fn map_in_order<T: Send + Sync>(threads: Threads, count: usize, task: impl Fn(usize) -> T + Sync, take: impl FnMut(T)) {
-    if threads.count == 1 { (0..count).map(task).for_each(take) } else { map(threads, count, task).for_each(take) }
+pub fn map_in_order<T: Send + Sync>(
+    threads: Threads,
+    count: usize,
+    task: impl Fn(usize) -> T + Sync,
+    take: impl FnMut(T),
+) {
+    if threads.count == 1 {
+        (0..count).map(task).for_each(take)
+    } else {
+        map(threads, count, task).for_each(take)
+    }
 }
 
 /// Hands out each number below a limit once, in order.

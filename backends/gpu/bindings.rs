@@ -20,8 +20,8 @@ pub const SF_IN_PLACE: sf_flag = 128;
 pub const SF_PASS_EDGES: sf_flag = 256;
 pub const SF_LAST: sf_flag = 512;
 pub const SF_TILES_APART: sf_flag = 1024;
-pub const SF_MIRRORED: sf_flag = 2048;
-pub const SF_PASS_PARTITION: sf_flag = 4096;
+pub const SF_PASS_PARTITION: sf_flag = 2048;
+pub const SF_PASS_CROSSINGS: sf_flag = 4096;
 pub const SF_TO_PIECES: sf_flag = 8192;
 pub const SF_FROM_PIECES: sf_flag = 16384;
 pub type sf_flag = ::std::os::raw::c_uint;
@@ -67,7 +67,7 @@ pub struct sf_args {
     pub extent: ::std::os::raw::c_uint,
     pub detail: ::std::os::raw::c_uint,
     pub lines: sf_lines,
-    pub arrays: [*const ::std::os::raw::c_void; 9usize],
+    pub arrays: [*const ::std::os::raw::c_void; 8usize],
     pub init: [::std::os::raw::c_uint; 40usize],
     pub captured: [::std::os::raw::c_uint; 64usize],
 }

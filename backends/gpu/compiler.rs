@@ -21,11 +21,13 @@ struct Compiler {
 pub fn machine_code(runtime: Runtime, architecture: &str, source: &str) -> Result<Vec<u8>, String> {
     static LOADED: [OnceLock<Result<Compiler, String>>; 2] = [const { OnceLock::new() }; 2];
     let [built_with, driver] = runtime.versions();
-    let compiler = LOADED[runtime.backend as usize].get_or_init(|| Compiler::load(runtime.backend, built_with));
+    let compiler = LOADED[runtime.backend as usize]
+        .get_or_init(|| Compiler::load(runtime.backend, built_with));
     let compiler = compiler.as_ref().map_err(String::clone)?;
     let (options, form) = compiler.options(architecture)?;
     // hipRTC's own version does not change between releases.
-    let key = format!("{} {:?} {driver} {options:?}\n{source}", runtime.backend, compiler.version()?);
+    let key =
+        format!("{} {:?} {driver} {options:?}\n{source}", runtime.backend, compiler.version()?);
     DiskCache::for_user().get_or_make(&key, || compiler.compile(source, &options, form))
 }
 
@@ -48,15 +50,27 @@ impl Compiler {
             (Backend::Cuda, 11, _) => vec!["libnvrtc.so.11.2".to_owned()],
             (Backend::Cuda, major, _) => vec![format!("libnvrtc.so.{major}")],
             // Early ROCm 5 has it in the runtime's library.
-            (_, _, major) => ["hiprtc", "amdhip64"].map(|name| format!("lib{name}.so.{major}")).into(),
+            (_, _, major) => {
+                ["hiprtc", "amdhip64"].map(|name| format!("lib{name}.so.{major}")).into()
+            }
         };
-        let toolkit = BUILD.toolchains[backend as usize].compiler.and_then(|path| Path::new(path).parent());
-        let folders = toolkit.into_iter().flat_map(|bin| ["../lib64", "../lib", "x64", "."].map(|folder| bin.join(folder)));
+        let toolkit =
+            BUILD.toolchains[backend as usize].compiler.and_then(|path| Path::new(path).parent());
+        let folders = toolkit
+            .into_iter()
+            .flat_map(|bin| ["../lib64", "../lib", "x64", "."].map(|folder| bin.join(folder)));
         let folders: Vec<PathBuf> = folders.chain([PathBuf::new()]).collect();
-        let paths = files.iter().flat_map(|file| folders.iter().map(move |folder| folder.join(file)));
+        let paths =
+            files.iter().flat_map(|file| folders.iter().map(move |folder| folder.join(file)));
         // SAFETY: these are the vendor's libraries, whose initialisers need nothing of the program.
-        let library = paths.into_iter().find_map(|path| unsafe { Library::new(path.as_os_str()) }.ok());
-        let missing = || format!("{} was not found: install it beside the toolkit, or on the library path", files[0]);
+        let library =
+            paths.into_iter().find_map(|path| unsafe { Library::new(path.as_os_str()) }.ok());
+        let missing = || {
+            format!(
+                "{} was not found: install it beside the toolkit, or on the library path",
+                files[0]
+            )
+        };
         Ok(Self { backend, library: library.ok_or_else(missing)? })
     }
 
@@ -81,9 +95,13 @@ impl Compiler {
         let (target, exact, form) = match self.backend {
             Backend::Cuda => {
                 let (target, form) = self.cuda_target(architecture)?;
-                (target, &["--fmad=false"][..], form)
+                (target, &["--fmad=false", "-default-device"][..], form)
             }
-            _ => (architecture.to_owned(), &["-O3", "-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero"][..], "Code"),
+            _ => (
+                architecture.to_owned(),
+                &["-O3", "-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero"][..],
+                "Code",
+            ),
         };
         let mut options = vec!["-std=c++17".to_owned(), format!("--gpu-architecture={target}")];
         options.extend(exact.iter().map(|option| option.to_string()));
@@ -110,7 +128,8 @@ impl Compiler {
 
     fn compile(&self, source: &str, options: &[String], form: &str) -> Result<Vec<u8>, String> {
         let c_string = |text: &str| CString::new(text).expect("generated text has no NUL");
-        let (source, options): (CString, Vec<CString>) = (c_string(source), options.iter().map(|option| c_string(option)).collect());
+        let (source, options): (CString, Vec<CString>) =
+            (c_string(source), options.iter().map(|option| c_string(option)).collect());
         let options: Vec<*const c_char> = options.iter().map(|option| option.as_ptr()).collect();
         let mut program: Handle = null_mut();
         // SAFETY: these are their signatures, the strings outlive the program, and it is destroyed last.
@@ -122,7 +141,10 @@ impl Compiler {
             let code = match compiled {
                 Ok(()) => self.fetch(program, form),
                 Err(failure) => self.fetch(program, "ProgramLog").and_then(|log| {
-                    Err(format!("{failure}: {}", CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy()))
+                    Err(format!(
+                        "{failure}: {}",
+                        CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy()
+                    ))
                 }),
             };
             call!(self, "DestroyProgram", &mut program => *mut Handle).and(code)

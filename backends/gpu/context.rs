@@ -109,7 +109,10 @@ impl Context {
     }
 
     /// Lends a mailbox. One whose call failed is not reused, since a kernel may still write to it.
-    pub(super) fn with_mailbox<R>(&self, call: impl FnOnce(&mut Mailbox) -> Result<R>) -> Result<R> {
+    pub(super) fn with_mailbox<R>(
+        &self,
+        call: impl FnOnce(&mut Mailbox) -> Result<R>,
+    ) -> Result<R> {
         let spare = self.mailboxes.lock().unwrap().pop();
         let mut mailbox = spare.map_or_else(|| Mailbox::new(&self.pool), Ok)?;
         let value = call(&mut mailbox)?;
@@ -127,7 +130,10 @@ impl Context {
     /// Threads for each block and the number of blocks, for a kernel that works on tiles.
     pub(super) fn tiling(&self, job: &Job, blocks_per_unit: u64) -> Result<(u32, u32)> {
         let threads = self.threads_for_tiles(job, job.args.count, blocks_per_unit);
-        Ok((threads, self.tile_count(job, job.args.count, (threads * job.kernel.shape.thread_count).into())?))
+        Ok((
+            threads,
+            self.tile_count(job, job.args.count, (threads * job.kernel.shape.thread_count).into())?,
+        ))
     }
 
     pub(super) fn threads_for_tiles(&self, job: &Job, count: u64, blocks_per_unit: u64) -> u32 {

@@ -31,14 +31,19 @@ impl DiskCache {
         Self { folder: chosen.map(PathBuf::from).or_else(usual), limit: LIMIT_BYTES }
     }
 
-    pub fn get_or_make<E>(&self, key: &str, make: impl FnOnce() -> Result<Vec<u8>, E>) -> Result<Vec<u8>, E> {
+    pub fn get_or_make<E>(
+        &self,
+        key: &str,
+        make: impl FnOnce() -> Result<Vec<u8>, E>,
+    ) -> Result<Vec<u8>, E> {
         let Some(folder) = &self.folder else { return make() };
         let path = folder.join(format!("{:032x}.{EXTENSION}", xxh3_128(key.as_bytes())));
         if let Some(code) = read(&path, key) {
             return Ok(code);
         }
         let code = make()?;
-        if let Err(error) = write(folder, &path, key, &code).and_then(|()| trim(folder, self.limit)) {
+        if let Err(error) = write(folder, &path, key, &code).and_then(|()| trim(folder, self.limit))
+        {
             log::info!("kernels cannot be kept in {}: {error}", folder.display());
         }
         Ok(code)
@@ -49,7 +54,10 @@ fn read(path: &Path, key: &str) -> Option<Vec<u8>> {
     let entry = fs::read(path).ok()?;
     let (stored, code) = entry.split_first_chunk()?;
     // Entries leave in the order of their last use.
-    _ = File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    _ = File::options()
+        .write(true)
+        .open(path)
+        .and_then(|file| file.set_modified(SystemTime::now()));
     (*stored == checksum(key, code)).then(|| code.to_vec())
 }
 
@@ -139,7 +147,9 @@ mod tests {
         }
         assert!(!misses(&cache, "a") && misses(&cache, "c"));
         assert_eq!(files(root.path()).len(), 3);
-        assert!(!misses(&cache, "a") && misses(&cache, "b") && root.path().join("notes.txt").exists());
+        assert!(
+            !misses(&cache, "a") && misses(&cache, "b") && root.path().join("notes.txt").exists()
+        );
     }
 
     #[test]
@@ -148,7 +158,9 @@ mod tests {
         let cache = DiskCache { folder: Some(root.path().to_owned()), limit: 250 };
         std::thread::scope(|scope| {
             for _ in 0..8 {
-                scope.spawn(|| ["a", "b", "c"].repeat(50).iter().filter(|key| misses(&cache, key)).count());
+                scope.spawn(|| {
+                    ["a", "b", "c"].repeat(50).iter().filter(|key| misses(&cache, key)).count()
+                });
             }
         });
         assert!(files(root.path()).len() <= 2);

@@ -51,7 +51,11 @@ fn intern(reason: String) -> &'static str {
 
 impl Context {
     /// The inner error is why this device cannot take the call. `key` stands for the kernel's name.
-    pub fn job(&self, key: TypeId, describe: &dyn Fn(&mut Program) -> String) -> Result<Result<Job, &'static str>> {
+    pub fn job(
+        &self,
+        key: TypeId,
+        describe: &dyn Fn(&mut Program) -> String,
+    ) -> Result<Result<Job, &'static str>> {
         let known = self.kernels.by_type.lock().unwrap().get(&key).copied();
         let found = known.map_or_else(|| self.find(key, describe), Ok)?;
         Ok(found.map(|kernel| {
@@ -68,13 +72,16 @@ impl Context {
         if program.uses_f64 && !self.device().has(SF_HAS_F64) {
             program.refuse("the device has no f64");
         }
-        let found = match program.refusal {
-            Some(reason) => Err(reason),
-            None => match self.stream().find_kernel(&name, self.width)? {
-                Some(kernel) => Ok(kernel),
-                None => self.generated(&name, &program.definitions.unwrap_or_default())?,
-            },
-        };
+        let found =
+            match program.refusal {
+                Some(reason) => Err(reason),
+                None => match self.stream().find_kernel(&name, self.width)?.filter(|_| {
+                    std::env::var("SF_FORCE").map_or(true, |part| !name.contains(&part))
+                }) {
+                    Some(kernel) => Ok(kernel),
+                    None => self.generated(&name, &program.definitions.unwrap_or_default())?,
+                },
+            };
         self.kernels.by_type.lock().unwrap().insert(key, found);
         Ok(found)
     }
@@ -87,28 +94,39 @@ impl Context {
             return Ok(found);
         }
         log::debug!("preparing a kernel for {}: {name}", self.stream().name());
+        let t0 = std::time::Instant::now();
         let found = self.load(source_text(name, definitions, self.width))?;
-        Ok(*slot.insert(found.map_err(|reason| intern(format!("its kernel cannot be compiled: {reason}")))))
+        if std::env::var("SF_TIME").is_ok() {
+            eprintln!("{:.1?} {name}", t0.elapsed());
+        }
+        Ok(*slot.insert(
+            found.map_err(|reason| intern(format!("its kernel cannot be compiled: {reason}"))),
+        ))
     }
 
     fn load(&self, source: String) -> Result<Result<sf_kernel, String>> {
         let runtime = self.stream().runtime;
         let image = match runtime.backend {
             #[cfg(any(scanfold_cuda, scanfold_hip))]
-            Backend::Cuda | Backend::Hip => match super::compiler::machine_code(runtime, &self.device().architecture, &source) {
-                Ok(image) => image,
-                Err(reason) => return Ok(Err(reason)),
-            },
+            Backend::Cuda | Backend::Hip => {
+                match super::compiler::machine_code(runtime, &self.device().architecture, &source) {
+                    Ok(image) => image,
+                    Err(reason) => return Ok(Err(reason)),
+                }
+            }
             _ => (source + "\0").into_bytes(),
         };
         // SAFETY: the image was made from generated.inc, in the form that this backend takes.
         let (mut run, describe) = match unsafe { self.stream().load_module(&image) } {
             // SYCL compiles as it loads.
-            Err(Error::Device { message, .. }) if runtime.backend == Backend::Sycl => return Ok(Err(message)),
+            Err(Error::Device { message, .. }) if runtime.backend == Backend::Sycl => {
+                return Ok(Err(message));
+            }
             loaded => loaded?,
         };
         run.shape = self.with_mailbox(|mailbox| {
-            let args = sf_args { output: mailbox.prepare(size_of::<sf_shape>()), ..sf_args::default() };
+            let args =
+                sf_args { output: mailbox.prepare(size_of::<sf_shape>()), ..sf_args::default() };
             // SAFETY: the kernel writes one shape, which is integers alone.
             unsafe {
                 self.stream().launch(&describe, 1, 1, &args)?;

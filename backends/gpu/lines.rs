@@ -4,7 +4,10 @@
 use super::bindings::*;
 use super::context::Context;
 use super::kernels::Job;
-use super::tuning::{LINE_WARPS_PER_UNIT, PIECE_ROWS, SCAN_BLOCKS_PER_UNIT, SMALL_SCRATCH_BYTES, STEPS_WORTH_CUTTING};
+use super::tuning::{
+    LINE_WARPS_PER_UNIT, PIECE_ROWS, SCAN_BLOCKS_PER_UNIT, SCAN_WARPS_PER_UNIT,
+    SMALL_SCRATCH_BYTES, STEPS_WORTH_CUTTING,
+};
 use crate::call::Grid;
 use crate::{Error, Result};
 use arrayvec::ArrayVec;
@@ -30,7 +33,7 @@ impl Context {
         let capacity = u64::from(threads * job.kernel.shape.thread_count);
         // Tiles of whole lines need no look-back, which is worth leaving them part empty.
         let whole = (capacity - if len.is_multiple_of(SLACK) { 0 } else { SLACK }) / len * len;
-        let is_apart = 3 * whole >= 2 * capacity;
+        let is_apart = 2 * whole >= capacity;
         (job.args.lines.len, job.args.lines.piece) = (len, if is_apart { whole } else { capacity });
         let tiles = self.tile_count(&job, job.args.count, job.args.lines.piece)?;
         // SAFETY: the caller vouches for the operands, and the tiles cover them.
@@ -46,21 +49,48 @@ impl Context {
     /// # Safety
     /// The job must have a kernel for offsets, and arrays that suit it, with `segments + 1` offsets.
     /// `fault` must be a word of mapped memory that outlives the work.
-    pub unsafe fn segments(&self, mut job: Job, segments: u64, fault: *mut c_void) -> Result<()> {
+    pub unsafe fn segments(
+        &self,
+        mut job: Job,
+        segments: u64,
+        fault: *mut c_void,
+        reduces: bool,
+    ) -> Result<()> {
         let steps = job.args.count + segments;
         let threads = self.threads_for_tiles(&job, steps, SCAN_BLOCKS_PER_UNIT);
         let piece = u64::from(threads * job.kernel.shape.thread_count) - SLACK;
         let tiles = self.tile_count(&job, steps, piece)?;
         let mut state = self.lock();
-        let table = state.work.reserve(&self.pool, (tiles as usize + 1) * size_of::<u64>())?;
-        let table = table.wrapping_byte_add(SF_HEADER_BYTES as usize);
-        job.args.lines = sf_lines { count: segments, piece, table, report: fault, ..sf_lines::default() };
-        let partition = sf_args { flags: job.args.flags | SF_PASS_PARTITION, extent: tiles, ..job.args };
-        // SAFETY: the caller vouches for the operands, and the table has an entry for each boundary.
-        unsafe {
-            self.stream().launch(&job.kernel, (tiles + 1).div_ceil(self.width), self.width, &partition)?;
-            self.look_back(&mut state, job, threads, tiles)
+        let edge_bytes =
+            if reduces { tiles as usize * job.kernel.shape.total_bytes as usize } else { 0 };
+        job.args.scratch =
+            state.work.reserve(&self.pool, edge_bytes + (tiles as usize + 1) * size_of::<u64>())?;
+        let table = job.args.scratch.wrapping_byte_add(SF_HEADER_BYTES as usize + edge_bytes);
+        job.args.lines =
+            sf_lines { count: segments, piece, table, report: fault, ..sf_lines::default() };
+        job.args.extent = tiles;
+        let launch = |blocks: u32, pass: sf_flag| {
+            // SAFETY: the caller vouches for the operands, and the scratch has the edges and the table.
+            unsafe {
+                self.stream().launch(
+                    &job.kernel,
+                    blocks,
+                    threads,
+                    &sf_args { flags: job.args.flags | pass, ..job.args },
+                )
+            }
+        };
+        launch((tiles + 1).div_ceil(threads), SF_PASS_PARTITION)?;
+        if reduces {
+            launch(tiles, 0)?;
+            return if tiles > 1 {
+                launch(tiles.div_ceil(threads), SF_PASS_CROSSINGS)
+            } else {
+                Ok(())
+            };
         }
+        // SAFETY: as above.
+        unsafe { self.look_back(&mut state, job, threads, tiles) }
     }
 
     /// Reduces runs of keys into as much of the output as there is, and waits for their count.
@@ -83,32 +113,53 @@ impl Context {
     /// # Safety
     /// The job must have the kernel for that, and arrays that suit it and the grid.
     pub unsafe fn over_grid(&self, job: Job, grid: Grid, scans: bool) -> Result<()> {
-        let plan = |len: u64| if grid.width == 1 { self.plan_rows(&job, grid, len) } else { self.plan_columns(&job, grid, len) };
+        let plan = |len: u64| {
+            if grid.width == 1 {
+                self.plan_rows(&job, grid, len)
+            } else {
+                self.plan_columns(&job, grid, len, scans)
+            }
+        };
         let next = |level: &Level| (level.lines.pieces > 1).then(|| plan(level.lines.pieces));
-        let levels: ArrayVec<Level, 64> = std::iter::successors(Some(plan(grid.len as u64)), next).collect();
+        let levels: ArrayVec<Level, 64> =
+            std::iter::successors(Some(plan(grid.len as u64)), next).collect();
         let elements = |level: &Level| level.lines.count * level.lines.len * level.lines.width;
-        let bytes = |level: &Level| (elements(level) as usize * job.element_bytes).next_multiple_of(SF_HEADER_BYTES as usize);
+        let bytes = |level: &Level| {
+            (elements(level) as usize * job.element_bytes)
+                .next_multiple_of(SF_HEADER_BYTES as usize)
+        };
 
         let mut state = self.lock();
         let scratch = state.work.reserve(&self.pool, levels[1..].iter().map(bytes).sum())?;
-        let totals = |depth: usize| scratch.wrapping_byte_add(SF_HEADER_BYTES as usize + levels[1..depth].iter().map(bytes).sum::<usize>());
+        let totals = |depth: usize| {
+            scratch.wrapping_byte_add(
+                SF_HEADER_BYTES as usize + levels[1..depth].iter().map(bytes).sum::<usize>(),
+            )
+        };
         let threads = self.max_threads(&job.kernel);
         let launch = |depth: usize, to_totals: Option<usize>, pass: sf_flag| {
             let (level, mut args) = (&levels[depth], job.args);
-            (args.lines, args.count, args.flags) = (level.lines, elements(level), args.flags | pass);
+            (args.lines, args.count, args.flags) =
+                (level.lines, elements(level), args.flags | pass);
             if depth > 0 {
-                (args.arrays[0], args.arrays[SF_ARRAYS as usize]) = (totals(depth), totals(depth));
-                args.flags |= SF_FROM_PIECES;
+                (args.arrays[0], args.flags) = (totals(depth), args.flags | SF_FROM_PIECES);
             }
             if let Some(target) = to_totals {
-                (args.output, args.flags) = (totals(target), args.flags & !(SF_HAS_INIT | SF_EXCLUSIVE) | SF_TO_PIECES);
+                (args.output, args.flags) =
+                    (totals(target), args.flags & !(SF_HAS_INIT | SF_EXCLUSIVE) | SF_TO_PIECES);
             }
             if depth + 1 < levels.len() {
                 args.lines.table = totals(depth + 1);
             }
-            let (blocks, limit) = (level.warps.div_ceil((threads / self.width).into()), u64::from(u32::MAX / threads));
+            let (blocks, limit) = (
+                level.warps.div_ceil((threads / self.width).into()),
+                u64::from(u32::MAX / threads),
+            );
             if blocks > limit {
-                return Err(Error::TooLong { len: job.args.count as usize, limit: job.args.count / blocks * limit });
+                return Err(Error::TooLong {
+                    len: job.args.count as usize,
+                    limit: job.args.count / blocks * limit,
+                });
             }
             // SAFETY: the caller vouches for the operands, and the scratch holds each level's totals.
             unsafe { self.stream().launch(&job.kernel, blocks as u32, threads, &args) }
@@ -119,18 +170,23 @@ impl Context {
         if !scans {
             return launch(top, None, 0);
         }
-        (0..=top).rev().try_for_each(|depth| launch(depth, Some(depth).filter(|depth| *depth > 0), 0))
+        (0..=top)
+            .rev()
+            .try_for_each(|depth| launch(depth, Some(depth).filter(|depth| *depth > 0), 0))
     }
 
     /// Cuts lines that `warps` would take whole in steps of `step`, if that leaves the device idle.
     fn piece_of(&self, len: u64, step: u64, least: u64, warps: u64) -> u64 {
-        let wanted = (knob("WARPS", LINE_WARPS_PER_UNIT) * u64::from(self.device().units) / warps).max(1);
-        let piece = if len > STEPS_WORTH_CUTTING * step { len.div_ceil(wanted).max(least) } else { len };
+        let wanted =
+            (knob("WARPS", LINE_WARPS_PER_UNIT) * u64::from(self.device().units) / warps).max(1);
+        let piece =
+            if len > STEPS_WORTH_CUTTING * step { len.div_ceil(wanted).max(least) } else { len };
         piece.min(LONGEST_PIECE).next_multiple_of(step).min(len)
     }
 
     fn plan_rows(&self, job: &Job, grid: Grid, len: u64) -> Level {
-        let (pack, run) = (u64::from(job.kernel.shape.grain), u64::from(job.kernel.shape.thread_count));
+        let (pack, run) =
+            (u64::from(job.kernel.shape.grain), u64::from(job.kernel.shape.thread_count));
         let (count, width) = (grid.blocks as u64, u64::from(self.width));
         let lines = sf_lines { count, len, width: 1, piece: len, pieces: 1, ..sf_lines::default() };
         if len <= pack {
@@ -138,25 +194,38 @@ impl Context {
         }
         let reach = len + if len.is_multiple_of(pack) { 0 } else { pack - 1 };
         let group = reach.div_ceil(run).next_power_of_two().min(knob("GROUP", width));
-        let piece = self.piece_of(len, group * run, PIECE_ROWS.max(4 * group * run), (count * group).div_ceil(width));
+        let piece = self.piece_of(
+            len,
+            group * run,
+            PIECE_ROWS.max(4 * group * run),
+            (count * group).div_ceil(width),
+        );
         let lines = sf_lines { piece, pieces: len.div_ceil(piece), along: group.ilog2(), ..lines };
         Level { lines, warps: (count * lines.pieces * group).div_ceil(width) }
     }
 
-    fn plan_columns(&self, job: &Job, grid: Grid, len: u64) -> Level {
+    fn plan_columns(&self, job: &Job, grid: Grid, len: u64, scans: bool) -> Level {
         let pack = u64::from(job.kernel.shape.grain);
         let (run, lanes) = (u64::from(job.kernel.shape.thread_count) / pack, u64::from(self.width));
-        let (count, width, packs) = (grid.blocks as u64, grid.width as u64, (grid.width as u64).div_ceil(pack));
+        let (count, width, packs) =
+            (grid.blocks as u64, grid.width as u64, (grid.width as u64).div_ceil(pack));
         // Pieces are long enough for their totals to be small beside the input, or else small anyway.
-        let is_small = count * len * width * job.element_bytes as u64 <= 4 * run * SMALL_SCRATCH_BYTES;
+        let is_small =
+            count * len * width * job.element_bytes as u64 <= 4 * run * SMALL_SCRATCH_BYTES;
         let across = packs.next_power_of_two().min(if is_small { lanes / 4 } else { lanes });
         let along = len.div_ceil(run).next_power_of_two().min(lanes / across);
         let group_lanes = count * packs.div_ceil(across) * across * along;
         let least = (4 * along * run).max(if is_small { 0 } else { PIECE_ROWS });
-        let piece = self.piece_of(len, along * run, least, group_lanes.div_ceil(lanes));
+        // A scan in pieces reads the input twice, which only an idle device makes up for.
+        let warps = group_lanes.div_ceil(lanes);
+        let is_busy = scans && warps >= SCAN_WARPS_PER_UNIT * u64::from(self.device().units);
+        let piece = self.piece_of(len, along * run, if is_busy { len } else { least }, warps);
         let (pieces, along, across) = (len.div_ceil(piece), along.ilog2(), across.ilog2());
-        let lines = sf_lines { count, len, width, piece, pieces, along, across, ..sf_lines::default() };
+        let lines =
+            sf_lines { count, len, width, piece, pieces, along, across, ..sf_lines::default() };
         Level { lines, warps: (group_lanes * pieces).div_ceil(lanes) }
     }
 }
-fn knob(name: &str, default: u64) -> u64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+fn knob(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}

@@ -24,7 +24,10 @@ unsafe impl Send for Mailbox {}
 
 impl Mailbox {
     pub fn new(pool: &Arc<Pool>) -> Result<Self> {
-        Ok(Self { pool: Arc::clone(pool), address: pool.stream.allocate(SF_MAPPED_MEMORY, MAILBOX_BYTES)? })
+        Ok(Self {
+            pool: Arc::clone(pool),
+            address: pool.stream.allocate(SF_MAPPED_MEMORY, MAILBOX_BYTES)?,
+        })
     }
 
     /// The room that a value of `bytes` takes with its tags.
@@ -50,7 +53,9 @@ impl Mailbox {
             std::hint::spin_loop();
         }
         stream.synchronize()?;
-        self.read(index, value).then_some(()).ok_or_else(|| stream.failure("a kernel ended without a result".to_owned()))
+        self.read(index, value)
+            .then_some(())
+            .ok_or_else(|| stream.failure("a kernel ended without a result".to_owned()))
     }
 
     /// Waits for the stream, and reads a value that has no tags.

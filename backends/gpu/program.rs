@@ -133,7 +133,8 @@ impl Program {
     pub fn builtin(&mut self, builtin: Builtin, input: String, is_plain: bool) -> (String, String) {
         self.args.key = builtin.key;
         let scalar = ["u8", "u16", "u32", "u64", "f32", "f64"][builtin.scalar as usize];
-        let operation = ["Add", "Subtract", "Multiply", "Least", "And", "Xor"][builtin.operation as usize];
+        let operation =
+            ["Add", "Subtract", "Multiply", "Least", "And", "Xor"][builtin.operation as usize];
         if is_plain {
             self.uses_f64 = builtin.scalar == SF_F64;
         }

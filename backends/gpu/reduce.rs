@@ -22,7 +22,10 @@ impl Context {
         let extent = share.next_power_of_two().clamp((threads / self.width).into(), most);
         let (blocks, limit) = (pages.div_ceil(extent), 1u64 << SF_TILE_BITS);
         if blocks > limit {
-            return Err(Error::TooLong { len: job.args.count as usize, limit: limit * extent * page });
+            return Err(Error::TooLong {
+                len: job.args.count as usize,
+                limit: limit * extent * page,
+            });
         }
         let blocks = blocks as usize;
 
@@ -30,15 +33,18 @@ impl Context {
             let letter_bytes = mailbox.tagged_bytes(job.element_bytes);
             // Each value costs a synchronisation where the host cannot poll.
             let host_joins = blocks == 1
-                || (blocks <= HOST_JOINED_BLOCKS.min(MAILBOX_BYTES / letter_bytes) && self.device().has(SF_HOST_CAN_POLL));
+                || (blocks <= HOST_JOINED_BLOCKS.min(MAILBOX_BYTES / letter_bytes)
+                    && self.device().has(SF_HOST_CAN_POLL));
             let letters = if host_joins { blocks } else { 1 };
             let mut state = self.lock();
             if host_joins {
                 job.args.flags |= SF_HOST_JOINS;
             } else {
-                job.args.scratch = state.work.reserve(&self.pool, blocks * shape.total_bytes as usize)?;
+                job.args.scratch =
+                    state.work.reserve(&self.pool, blocks * shape.total_bytes as usize)?;
             }
-            (job.args.output, job.args.extent, job.args.detail) = (mailbox.prepare(letters * letter_bytes), extent as u32, TAG);
+            (job.args.output, job.args.extent, job.args.detail) =
+                (mailbox.prepare(letters * letter_bytes), extent as u32, TAG);
             // SAFETY: the caller vouches for the input, and the scratch holds a total for each block.
             unsafe { self.stream().launch(&job.kernel, blocks as u32, threads, &job.args) }?;
             drop(state);

@@ -103,7 +103,8 @@ impl Runtime {
     fn failure(self, status: sf_status, device: Option<&Description>) -> String {
         // SAFETY: the message is a C string in this thread's storage, and is copied before the
         // next call.
-        let message = unsafe { CStr::from_ptr(call!(self, last_error())).to_string_lossy().into_owned() };
+        let message =
+            unsafe { CStr::from_ptr(call!(self, last_error())).to_string_lossy().into_owned() };
         let architecture = device.map_or("unknown", |device| &device.architecture);
         let built = BUILD.toolchains[self.backend as usize].architectures.join(", ");
         match advice(self.backend, status, self.versions(), architecture, &built) {

@@ -31,7 +31,13 @@ impl Context {
 
     /// # Safety
     /// As for `scan`, and the tiles must be those that the kernel will make of the job.
-    pub(super) unsafe fn look_back(&self, state: &mut State, mut job: Job, threads: u32, tiles: u32) -> Result<()> {
+    pub(super) unsafe fn look_back(
+        &self,
+        state: &mut State,
+        mut job: Job,
+        threads: u32,
+        tiles: u32,
+    ) -> Result<()> {
         // The slots in each level of the look-back tree.
         let levels = || {
             std::iter::successors(Some(tiles), |below| Some(below / self.width))

@@ -26,8 +26,11 @@ impl Context {
             program.admit::<u32>();
             "Scan, Add<u32>, Array<u32, 0>, Store".to_owned()
         };
-        let mut job = self.job(TypeId::of::<Self>(), &describe)?.map_err(|reason| self.stream().failure(reason.to_owned()))?;
-        (job.args.arrays[0], job.args.output, job.args.count) = (memory.address(), memory.address(), LEN.into());
+        let mut job = self
+            .job(TypeId::of::<Self>(), &describe)?
+            .map_err(|reason| self.stream().failure(reason.to_owned()))?;
+        (job.args.arrays[0], job.args.output, job.args.count) =
+            (memory.address(), memory.address(), LEN.into());
         // SAFETY: the vector and the device memory both hold `bytes`.
         unsafe {
             self.stream().copy(memory.address(), values.as_ptr().cast(), bytes)?;

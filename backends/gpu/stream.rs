@@ -108,9 +108,12 @@ impl Stream {
 
     /// `None` if no kernel of this name was compiled with the crate.
     pub fn find_kernel(&self, name: &str, width: u32) -> Result<Option<sf_kernel>> {
-        let (name, mut kernel) = (CString::new(name).expect("a name has no NUL"), sf_kernel::default());
+        let (name, mut kernel) =
+            (CString::new(name).expect("a name has no NUL"), sf_kernel::default());
         // SAFETY: the pointers are to a live string and struct.
-        self.check(unsafe { call!(self.runtime, find_kernel(self.handle, name.as_ptr(), width, &mut kernel)) })?;
+        self.check(unsafe {
+            call!(self.runtime, find_kernel(self.handle, name.as_ptr(), width, &mut kernel))
+        })?;
         Ok(Some(kernel).filter(|kernel| !kernel.handle.is_null()))
     }
 
@@ -121,7 +124,12 @@ impl Stream {
     pub unsafe fn load_module(&self, image: &[u8]) -> Result<(sf_kernel, sf_kernel)> {
         let (mut run, mut describe) = <(sf_kernel, sf_kernel)>::default();
         // SAFETY: the caller vouches for the image, and the pointers are to live structs.
-        let status = unsafe { call!(self.runtime, load_module(self.handle, image.as_ptr().cast(), &mut run, &mut describe)) };
+        let status = unsafe {
+            call!(
+                self.runtime,
+                load_module(self.handle, image.as_ptr().cast(), &mut run, &mut describe)
+            )
+        };
         self.modules.lock().unwrap().extend(Some(run.module).filter(|module| !module.is_null()));
         self.check(status).map(|()| (run, describe))
     }

@@ -17,10 +17,13 @@ impl Context {
         let mut state = self.lock();
         if saves_edges && tiles > 1 {
             job.args.flags |= SF_IN_PLACE;
-            job.args.scratch = state.work.reserve(&self.pool, tiles as usize * job.element_bytes)?;
+            job.args.scratch =
+                state.work.reserve(&self.pool, tiles as usize * job.element_bytes)?;
             let args = sf_args { flags: job.args.flags | SF_PASS_EDGES, ..job.args };
             // SAFETY: the caller vouches for the input, and the scratch holds an element for each tile.
-            unsafe { self.stream().launch(&job.kernel, tiles.div_ceil(self.width), self.width, &args) }?;
+            unsafe {
+                self.stream().launch(&job.kernel, tiles.div_ceil(self.width), self.width, &args)
+            }?;
         }
         // SAFETY: the caller vouches for the operands, and the tiles cover them.
         unsafe { self.stream().launch(&job.kernel, tiles, threads, &job.args) }

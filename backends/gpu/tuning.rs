@@ -22,7 +22,8 @@ pub const CACHED_BLOCKS: usize = 64;
 
 /// Rows and columns are cut in pieces until each unit has this many warps, if a whole line would take
 /// more than so many steps.
-pub const LINE_WARPS_PER_UNIT: u64 = 256;
+pub const LINE_WARPS_PER_UNIT: u64 = 128;
+pub const SCAN_WARPS_PER_UNIT: u64 = 12;
 pub const STEPS_WORTH_CUTTING: u64 = 8;
 /// Shorter pieces would have totals of over 1% of the input, which only this much may be.
 pub const PIECE_ROWS: u64 = 128;

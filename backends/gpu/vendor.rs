@@ -46,7 +46,12 @@ impl Context {
     /// # Safety
     /// The input and output must be equal or disjoint arrays of this context's memory, and hold the
     /// operator's scalars.
-    pub unsafe fn run_vendor(&self, algorithm: sf_algorithm, builtin: Builtin, args: sf_args) -> Result<()> {
+    pub unsafe fn run_vendor(
+        &self,
+        algorithm: sf_algorithm,
+        builtin: Builtin,
+        args: sf_args,
+    ) -> Result<()> {
         let id = sf_call { algorithm, operation: builtin.operation, scalar: builtin.scalar };
         let mut state = self.lock();
         // SAFETY: the first call only measures. The second gets that much, after a header whose

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-enum Task { kScan, kSum, kDifference, kDifferenceInPlace };
+enum Task { kScan, kSum, kDifference, kDifferenceInPlace, kMaxLoc };
 
 template <class Visit>
 void with_type(int type, Visit visit) {

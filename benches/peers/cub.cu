@@ -3,6 +3,7 @@
 #define THRUST_CUB_WRAPPED_NAMESPACE PEER
 #include <thrust/adjacent_difference.h>
 #include <thrust/execution_policy.h>
+#include <thrust/extrema.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <cub/cub.cuh>
@@ -36,6 +37,11 @@ extern "C" void NAMED(PEER, cub_run)(int task, int type, size_t offset, size_t l
     if (task == kDifferenceInPlace) {
       must(DeviceAdjacentDifference::SubtractLeft(d.scratch, bytes, out, count, Minus{}, d.stream));
     }
+    if (task == kMaxLoc) {
+      must(DeviceReduce::ArgMax(d.scratch, bytes, in, reinterpret_cast<T*>(d.pinned),
+                                reinterpret_cast<int64_t*>(d.pinned + 8), count, d.stream));
+      must(cudaStreamSynchronize(d.stream));
+    }
     if (task == kSum) {
       must(
           DeviceReduce::Sum(d.scratch, bytes, in, reinterpret_cast<T*>(d.pinned), count, d.stream));
@@ -55,6 +61,7 @@ extern "C" void thrust_run(int task, int type, size_t offset, size_t len) {
     T* in = task == kDifferenceInPlace ? out : reinterpret_cast<T*>(d.input) + offset;
     if (task == kScan) thrust::inclusive_scan(policy, in, in + len, out);
     if (task == kSum) *reinterpret_cast<T*>(d.pinned) = thrust::reduce(policy, in, in + len, zero);
+    if (task == kMaxLoc) return (void)thrust::max_element(policy, in, in + len);
     if (task >= kDifference) thrust::adjacent_difference(policy, in, in + len, out, Minus{});
   });
 }

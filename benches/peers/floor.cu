@@ -40,7 +40,7 @@ extern "C" void peer_upload(const void* from, size_t bytes) {
 
 extern "C" void floor_run(int task, size_t bytes) {
   const Device& d = device();
-  if (task != kSum)
+  if (task != kSum && task != kMaxLoc)
     return must(cudaMemcpyAsync(d.output, d.input, bytes, cudaMemcpyDefault, d.stream));
   const size_t count = bytes / sizeof(uint4);
   read_all<<<count / (kThreads * kLoads) + 1, kThreads, 0, d.stream>>>(

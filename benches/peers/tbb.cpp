@@ -1,4 +1,5 @@
 // The C++ parallel algorithms, and the fastest plain read.
+#include <algorithm>
 #include <execution>
 #include <numeric>
 
@@ -12,6 +13,7 @@ extern "C" void tbb_run(int task, int type, const void* input, void* output, siz
     T* out = static_cast<T*>(output);
     if (task == kScan) std::inclusive_scan(policy, in, in + len, out, std::plus<T>{}, zero);
     if (task == kSum) *out = std::reduce(policy, in, in + len, zero, std::plus<T>{});
+    if (task == kMaxLoc) *out = *std::max_element(policy, in, in + len);
     if (task == kDifference) std::adjacent_difference(policy, in, in + len, out, std::minus<T>{});
   });
 }

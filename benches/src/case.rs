@@ -1,7 +1,7 @@
 //! What is timed.
 
 use scanfold::ops::{Sub, Sum};
-use scanfold::{InPlace, Input, Number, Output, Queue, Result};
+use scanfold::{InPlace, Input, Number, Output, Queue, Result, Ties};
 use std::hint::black_box;
 
 /// Numbered as in peers/case.hpp.
@@ -13,6 +13,7 @@ pub enum Task {
     Difference,
     #[cfg_attr(not(scanfold_cuda), allow(dead_code))]
     DifferenceInPlace,
+    MaxLoc,
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +34,8 @@ impl Case {
     }
 
     pub fn name<T>(&self) -> String {
-        let task = ["scan", "sum", "difference", "difference in place"][self.task as usize];
+        let task =
+            ["scan", "sum", "difference", "difference in place", "max_loc"][self.task as usize];
         let len = if self.len.is_power_of_two() {
             format!("2^{}", self.len.ilog2())
         } else {
@@ -58,6 +60,7 @@ impl Case {
             Task::Sum => q.sum(input).map(|sum| _ = black_box(sum)),
             Task::Difference => q.adjacent_difference(input, output, Sub),
             Task::DifferenceInPlace => q.adjacent_difference(InPlace, output, Sub),
+            Task::MaxLoc => q.max_loc(input, Ties::First).map(|found| _ = black_box(found)),
         }
     }
 }

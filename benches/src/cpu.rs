@@ -9,13 +9,13 @@ use std::ffi::c_void;
 use std::hint::black_box;
 
 unsafe extern "C" {
-    fn tbb_run(task: Task, number: i32, input: *const c_void, output: *mut c_void, len: usize);
+    pub fn tbb_run(task: Task, number: i32, input: *const c_void, output: *mut c_void, len: usize);
     fn read_bytes(bytes: *const u8, len: usize) -> u8;
 }
 
 const TASKS: [Task; 3] = [Task::Scan, Task::Sum, Task::Difference];
 /// The least that rayon's peers give one job.
-const GRAIN: usize = 1 << 14;
+pub const GRAIN: usize = 1 << 14;
 
 pub fn run(words: Vec<String>) -> Result<()> {
     let q = Queue::auto()?;
@@ -32,6 +32,7 @@ pub fn run(words: Vec<String>) -> Result<()> {
         }
         table.summarise("the above");
     }
+    crate::cpu_shapes::run(&q, &mut table);
     for task in TASKS {
         each_type(&mut table, Case::new(task, 16));
         for len in [13, 1000, 300_007, 5_000_011] {
@@ -47,7 +48,7 @@ pub fn run(words: Vec<String>) -> Result<()> {
     Ok(())
 }
 
-fn on_host(call: impl FnMut()) -> f64 {
+pub fn on_host(call: impl FnMut()) -> f64 {
     time(call, || ())
 }
 
@@ -158,7 +159,7 @@ fn plain_loop<T: Value>(
 }
 
 /// A read or a copy, on one thread or on all, whichever is faster.
-fn floor<T: Value>(task: Task, input: &[T], output: &mut [T]) -> f64 {
+pub fn floor<T: Value>(task: Task, input: &[T], output: &mut [T]) -> f64 {
     let read = |chunk: &[T]| {
         // SAFETY: the pointer and length are one slice's.
         black_box(unsafe { read_bytes(chunk.as_ptr().cast(), size_of_val(chunk)) });

@@ -4,6 +4,7 @@ use crate::case::{Case, Task, Value, data};
 use crate::table::{Table, time};
 use scanfold::{Queue, Result};
 use std::ffi::c_void;
+use std::process::{Command, Stdio};
 
 type Peer = unsafe extern "C" fn(task: Task, number: i32, offset: usize, len: usize);
 
@@ -31,9 +32,10 @@ struct Bench {
 }
 
 pub fn run(words: Vec<String>) -> Result<()> {
-    use Task::{Difference, DifferenceInPlace, Scan, Sum};
+    use Task::{Difference, DifferenceInPlace, MaxLoc, Scan, Sum};
     let q = Queue::open("cuda:0")?.strict();
     let mut bench = Bench { table: Table::new(&format!("{}, microseconds", q.device()), words), q };
+    bench.table.timed_elsewhere = time_pytorch();
     bench.large::<u8>(&[Scan, Difference, DifferenceInPlace])?;
     bench.large::<i16>(&[Scan, Difference, DifferenceInPlace])?;
     bench.large::<i32>(&[Scan, Difference, DifferenceInPlace, Sum])?;
@@ -42,8 +44,12 @@ pub fn run(words: Vec<String>) -> Result<()> {
     bench.large::<f64>(&[Scan])?;
     bench.rows::<i32>(&[Case::new(Scan, 1 << 20)], false)?;
     bench.rows::<f32>(&[10, 16, 20].map(|power| Case::new(Sum, 1 << power)), false)?;
-    crate::gpu_shapes::run(&bench.q, &mut bench.table)?;
     bench.table.summarise("the above");
+    bench.large::<u8>(&[MaxLoc])?;
+    bench.large::<i16>(&[MaxLoc])?;
+    bench.large::<f32>(&[MaxLoc])?;
+    bench.table.summarise("the above");
+    crate::gpu_shapes::run(&bench.q, &mut bench.table)?;
 
     bench.rows::<i32>(&[Case::new(Scan, 1 << 20)], true)?;
     let odd = |lengths: &[usize]| -> Vec<Case> {
@@ -54,6 +60,24 @@ pub fn run(words: Vec<String>) -> Result<()> {
     };
     bench.rows::<f32>(&odd(&[1001, 300_007, 12_345_677, 250_000_013]), false)?;
     bench.rows::<u8>(&odd(&[1_000_000_007]), false)
+}
+
+/// Runs peers/pytorch.py, if `SCANFOLD_BENCH_PYTHON` names an interpreter that has PyTorch.
+fn time_pytorch() -> Vec<(String, String, f64)> {
+    let Some(python) = std::env::var_os("SCANFOLD_BENCH_PYTHON") else { return Vec::new() };
+    let mut command = Command::new(python);
+    let output = command
+        .args(["-c", include_str!("../peers/pytorch.py")])
+        .stderr(Stdio::inherit())
+        .output()
+        .expect("Python starts");
+    assert!(output.status.success(), "PyTorch's cases failed");
+    let rows = String::from_utf8_lossy(&output.stdout);
+    let rows = rows.lines().filter_map(|row| row.split_once('\t'));
+    rows.map(|(name, seconds)| {
+        (name.to_owned(), "PyTorch".to_owned(), seconds.parse().expect("a time"))
+    })
+    .collect()
 }
 
 impl Bench {

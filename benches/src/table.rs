@@ -33,6 +33,8 @@ pub fn time(mut call: impl FnMut(), wait: impl Fn()) -> f64 {
 pub struct Table {
     words: Vec<String>,
     speedups: Vec<f64>,
+    /// A case, a peer that runs in another process, and its seconds.
+    pub timed_elsewhere: Vec<(String, String, f64)>,
 }
 
 impl Table {
@@ -41,7 +43,7 @@ impl Table {
             "{title}\n\n| Case | scanfold | Floor | x floor | Fastest peer | Speed-up | Other peers |"
         );
         println!("|---|--:|--:|--:|---|--:|---|");
-        Self { words, speedups: Vec::new() }
+        Self { words, speedups: Vec::new(), timed_elsewhere: Vec::new() }
     }
 
     pub fn wants(&self, name: &str) -> bool {
@@ -49,22 +51,27 @@ impl Table {
     }
 
     /// Times are in seconds, and are printed multiplied by `scale`.
-    pub fn row(
-        &mut self,
-        name: &str,
-        scale: f64,
-        ours: f64,
-        floor: f64,
-        mut peers: Vec<(&str, f64)>,
-    ) {
+    pub fn row(&mut self, name: &str, scale: f64, ours: f64, floor: f64, peers: Vec<(&str, f64)>) {
+        let mut peers: Vec<(&str, f64)> = peers;
         let show = |seconds: f64| {
             let value = seconds * scale;
             format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize)
         };
-        peers.sort_by(|a, b| a.1.total_cmp(&b.1));
+        peers.extend(
+            self.timed_elsewhere
+                .iter()
+                .filter(|row| row.0 == name)
+                .map(|row| (row.1.as_str(), row.2)),
+        );
         if peers.is_empty() {
- peers.push(("none", f64::NAN));
- }
+            return println!(
+                "| {name} | {} | {} | {:.2} | | | |",
+                show(ours),
+                show(floor),
+                ours / floor
+            );
+        }
+        peers.sort_by(|a, b| a.1.total_cmp(&b.1));
         let speedup = peers[0].1 / ours;
         let peers: Vec<String> =
             peers.iter().map(|(peer, seconds)| format!("{peer} {}", show(*seconds))).collect();

@@ -34,11 +34,11 @@ enum sf_flag {
   SF_LAST = 512,
   // Every tile starts a line, so none looks back.
   SF_TILES_APART = 1024,
-  // Offsets count from the array's end.
-  SF_MIRRORED = 2048,
-  // The pass that finds each tile's first segment.
-  SF_PASS_PARTITION = 4096,
-  // Long lines are cut in pieces, whose totals a launch writes or reads instead of the call's arrays.
+  // The passes that find each tile's first segment, and that join those that cross tiles.
+  SF_PASS_PARTITION = 2048,
+  SF_PASS_CROSSINGS = 4096,
+  // Long lines are cut in pieces, whose totals a launch writes or reads instead of the call's
+  // arrays.
   SF_TO_PIECES = 8192,
   SF_FROM_PIECES = 16384,
 };
@@ -51,7 +51,8 @@ typedef struct sf_key {
   unsigned long long bias;
 } sf_key;
 
-// How a call divides its input. Along an axis, the input is `count` blocks of `len` rows of `width`.
+// How a call divides its input. Along an axis, the input is `count` blocks of `len` rows of
+// `width`.
 typedef struct sf_lines {
   unsigned long long count;
   unsigned long long len;
@@ -81,8 +82,7 @@ typedef struct sf_args {
   // Scan: the level that SF_PASS_GROUPS reads. Reduce: the result's tag.
   unsigned detail;
   sf_lines lines;
-  // The last is for the totals of pieces.
-  const void* arrays[SF_ARRAYS + 1];
+  const void* arrays[SF_ARRAYS];
   unsigned init[SF_TOTAL_WORDS];
   unsigned captured[SF_CAPTURED_WORDS];
 } sf_args;

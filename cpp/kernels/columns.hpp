@@ -16,11 +16,16 @@ struct Columns {
   static constexpr int K = kFoldCount<In, 8>;
   static constexpr int R = kBatch<In, K, 64, kClamp<128 / (K * kBytes<T>), 1, 4>>;
   static constexpr int kBlocksPerUnit = K * kBytes<T> <= 16 ? kLinesShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{kLinesShape.threads, R * K, kBytes<T>, K};
+  static constexpr sf_shape kShape{kLinesShape.threads, R* K, kBytes<T>, K};
   using Row = Pack<T, K>;
   struct Shared {};
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared&, const sf_args& args) {
+    run_level<Columns, In>(thread, args);
+  }
+
+  template <class Level>
+  static SF_DEVICE void run_on(const Thread<W>& thread, const sf_args& args) {
     const Op op{args};
     const auto join = [&](Row a, Row b) {
       return Row::generate([&](int i) { return op(a.get(i), b.get(i)); });
@@ -30,7 +35,8 @@ struct Columns {
     const u32 member = lane >> lines.across & (along - 1);
 
     // A group of lanes takes one strip of one piece of one block.
-    const u64 unit = (u64(thread.block()) * thread.warps() * W + thread.index()) >> (lines.across + lines.along);
+    const u64 unit =
+        (u64(thread.block()) * thread.warps() * W + thread.index()) >> (lines.across + lines.along);
     const u64 strips = (lines.width + across * K - 1) >> highest_bit(across * K);
     const u64 slab = quotient(unit, strips), block = quotient(slab, lines.pieces);
     const u64 skipped = (slab - block * lines.pieces) * lines.piece;
@@ -43,7 +49,8 @@ struct Columns {
     bool has_carry = args.flags & SF_HAS_INIT;
     if (is_scan && is_real && skipped > 0) {
       const Row earlier = Row::generate([&](int i) {
-        return load_element<T>(lines.table, (slab - 1) * lines.width + smaller(column + i, lines.width - 1));
+        return load_element<T>(lines.table,
+                               (slab - 1) * lines.width + smaller(column + i, lines.width - 1));
       });
       carry = choose(has_carry, join(carry, earlier), earlier);
       has_carry = true;
@@ -55,7 +62,7 @@ struct Columns {
       const int valid = smaller<u32>(R, left - smaller(left, first));
       const u64 start = (block * lines.len + skipped + done + first) * lines.width + column;
       Row packs[R];
-      load_level<In>(args, {i64(start), i64(lines.width), valid}, packs);
+      Level::load(args, {i64(start), i64(lines.width), valid}, packs);
 
       // Lanes past the last row hold anything, which reaches only later lanes.
       Row through = packs[0];
@@ -70,7 +77,8 @@ struct Columns {
 
       if (is_scan) {
         Row before = carry;
-        if (along > 1) before = choose(member > 0, shuffle(thread, through, (lane - across) % W), carry);
+        if (along > 1)
+          before = choose(member > 0, shuffle(thread, through, (lane - across) % W), carry);
         SF_UNROLL
         for (int r = 0; r < R; ++r) {
           const bool has_before = r > 0 || member > 0 || has_carry;
@@ -78,8 +86,8 @@ struct Columns {
           const Row results = Row::generate(
               [&](int i) { return result_of(op, before.get(i), has_before, after.get(i)); });
           if (r < valid) {
-            put_level<Out>(args, start + r * lines.width, choose(args.flags & SF_TO_PIECES, after, results),
-                           lines.width - column);
+            put_level<Out>(args, start + r * lines.width,
+                           choose(args.flags & SF_TO_PIECES, after, results), lines.width - column);
           }
           before = after;
         }

@@ -43,12 +43,13 @@ struct Even {
 // Segments between offsets. A tile takes a stretch of the merged sequence of elements and segment
 // ends, so neither long segments nor many empty ones unbalance it. Bad offsets are reported, and
 // move no access out of bounds.
-template <class List>
+template <class I, int Slot, bool Mirrored>
 struct Offsets {
-  static SF_DEVICE u64 offset(const sf_args& args, u64 index) {
-    const bool mirrored = args.flags & SF_MIRRORED;
-    const u64 value = u64(List::at(args, mirrored ? args.lines.count - index : index));
-    return mirrored ? args.count - value : value;
+  // The offset that is `step` after number `first`. Mirrored, both count from the other end.
+  static SF_DEVICE u64 offset(const sf_args& args, u64 first, u32 step = 0) {
+    const I* list = static_cast<const I*>(args.arrays[Slot]);
+    if constexpr (Mirrored) return args.count - u64(*(list + (args.lines.count - first) - step));
+    return u64((list + first)[step]);
   }
 
   static SF_DEVICE u64 diagonal(const sf_args& args, u64 tile) {
@@ -80,41 +81,50 @@ struct Offsets {
   }
 
   template <int W>
-  static SF_DEVICE void mark(const Thread<W>& thread, const sf_args& args, Place place, u32* heads) {
+  static SF_DEVICE void mark(const Thread<W>& thread, const sf_args& args, Place place,
+                             u32* heads) {
     const u64 base = place.extent.base, first = base + place.extent.begin;
     const u32 count = place.extent.end - place.extent.begin;
     if (thread.index() == 0) {
       const u64 start = offset(args, place.first_line);
-      if (first == 0 || start == first) mark_head(heads, place.extent.begin);
+      if (first == 0) mark_head(heads, 0);
+      if (start - first < count) mark_head(heads, u32(start - base));
       if (start > args.count) report(args);
     }
-    for_each_line(thread, args, place, [&](u64, u64 start, u64 end) {
-      if (end < start || end - first > count) report(args);
-      if (end - first < count) mark_head(heads, u32(end - base));
+    bool is_bad = false;
+    for_each_line(thread, args, place, [&](u32, u64 start, u64 end) {
+      const bool is_outside = end - first > count;
+      is_bad |= is_outside | (end < start);
+      // A mark at the tile's end is past its valid elements.
+      if (!is_outside) mark_head(heads, u32(end) - u32(base));
     });
+    if (is_bad) report(args);
   }
 
-  // Calls visit(line, start, end) for the lines that end in the tile, with several loads in flight.
+  // Calls visit(number in the tile, start, end) for the lines that end in the tile, with several
+  // loads in flight.
   template <int W, class Visit>
   static SF_DEVICE void for_each_line(const Thread<W>& thread, const sf_args& args, Place place,
                                       Visit visit) {
-    constexpr u32 kAtOnce = 4;
+    constexpr u32 kAtOnce = SF_LANGUAGE_SYCL ? 2 : 6;
     const u32 threads = thread.warps() * W, lines = u32(place.end_line - place.first_line);
+    u32 line = thread.index();
     SF_NO_UNROLL
-    for (u32 first = thread.index(); first < lines; first += kAtOnce * threads) {
+    for (; line + threads < lines; line += kAtOnce * threads) {
       u64 starts[kAtOnce], ends[kAtOnce];
       SF_UNROLL
       for (u32 i = 0; i < kAtOnce; ++i) {
-        const u64 line = place.first_line + smaller(first + i * threads, lines - 1);
-        starts[i] = offset(args, line);
-        ends[i] = offset(args, line + 1);
+        const u32 step = smaller(line + i * threads, lines - 1);
+        starts[i] = offset(args, place.first_line, step);
+        ends[i] = offset(args, place.first_line, step + 1);
       }
       SF_UNROLL
       for (u32 i = 0; i < kAtOnce; ++i) {
-        if (first + i * threads < lines)
-          visit(place.first_line + first + i * threads, starts[i], ends[i]);
+        if (line + i * threads < lines) visit(line + i * threads, starts[i], ends[i]);
       }
     }
+    if (line < lines)
+      visit(line, offset(args, place.first_line, line), offset(args, place.first_line, line + 1));
   }
 
  private:
@@ -127,7 +137,8 @@ struct Offsets {
 template <class Rank, class Keys>
 struct Runs : Whole {
   template <int W>
-  static SF_DEVICE void mark(const Thread<W>& thread, const sf_args& args, Place place, u32* heads) {
+  static SF_DEVICE void mark(const Thread<W>& thread, const sf_args& args, Place place,
+                             u32* heads) {
     using Key = typename Keys::Value;
     constexpr int K = kFoldCount<Keys>, R = kBatch<Keys, K, 64, 4>;
     const u32 stride = thread.warps() * W * K, end = place.extent.end;
@@ -159,8 +170,8 @@ struct Runs : Whole {
 
 template <class Cuts>
 constexpr bool kIsOffsets = false;
-template <class List>
-constexpr bool kIsOffsets<Offsets<List>> = true;
+template <class I, int Slot, bool Mirrored>
+constexpr bool kIsOffsets<Offsets<I, Slot, Mirrored>> = true;
 
 }  // namespace scanfold
 

@@ -33,8 +33,9 @@ struct Difference {
     const bool outermost = warp == (right ? thread.warps() - 1 : 0);
     T outside{};
     if (first < args.count && outside_at < args.count) {
-      outside = *(in_place && outermost ? static_cast<const T*>(after_header(args)) + (thread.block() - !right)
-                                        : input + outside_at);
+      outside = *(in_place && outermost
+                      ? static_cast<const T*>(after_header(args)) + (thread.block() - !right)
+                      : input + outside_at);
     }
     // The element with no neighbour is copied.
     const u64 copied_at = right ? args.count - 1 : 0;

@@ -35,19 +35,18 @@ struct Same {
   }
 };
 
-struct Plus {
-  template <class T>
-  static SF_DEVICE T call(const sf_args&, T a, T b) {
-    return math::add(a, b);
+#define SF_BINARY(Name, function)                       \
+  struct Name {                                         \
+    template <class T>                                  \
+    static SF_DEVICE T call(const sf_args&, T a, T b) { \
+      return math::function(a, b);                      \
+    }                                                   \
   }
-};
-
-struct Times {
-  template <class T>
-  static SF_DEVICE T call(const sf_args&, T a, T b) {
-    return math::mul(a, b);
-  }
-};
+SF_BINARY(Plus, add);
+SF_BINARY(Times, mul);
+SF_BINARY(Lesser, min);
+SF_BINARY(Greater, max);
+#undef SF_BINARY
 
 }  // namespace scanfold
 

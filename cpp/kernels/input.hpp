@@ -165,12 +165,12 @@ struct Reversed {
   static SF_DEVICE void load(const sf_args& args, Walk walk, Pack<Value, K> (&packs)[R]) {
     In::load(args, {i64(args.count) - walk.first - K, -walk.stride, walk.packs}, packs);
     SF_UNROLL
-    for (int r = 0; r < R; ++r)
-      packs[r] = Pack<Value, K>::generate([&](int i) { return packs[r].get(K - 1 - i); });
+    for (int r = 0; r < R; ++r) packs[r] = packs[r].reversed();
   }
 };
 
-// Elements of an array by index. Its last index is captured at byte `Last`, and larger ones mean it.
+// Elements of an array by index. Its last index is captured at byte `Last`, and larger ones mean
+// it.
 template <class T, int Slot, int Last, class Indices>
 struct Gather {
   using Value = T;
@@ -195,15 +195,18 @@ struct Gather {
   }
 };
 
-// How many packs of K elements a lane loads at once: a power of two that reads about `Bytes`.
+// How many packs of K elements a lane loads at once: a power of two that reads about `Bytes`. A
+// sub-group on an Intel GPU has registers for few.
 template <class In, int K, int Bytes, int Most>
-constexpr int kBatch = kHighestBit<kClamp<Bytes / (K * kClamp<In::kReadBytes, 1, 1024>), 1, Most>>;
+constexpr int kBatch = kHighestBit<kClamp<Bytes / (K * kClamp<In::kReadBytes, 1, 1024>), 1,
+                                          kClamp<Most, 1, SF_LANGUAGE_SYCL ? 2 : 16>>>;
 
 // The length of the packs to fold: enough to read whole vectors, unless the elements that they
 // become would fill the registers.
 template <class In, int Most = 16>
-constexpr int kFoldCount = kHighestBit<kClamp<kVectorBytes / kLowestBit<kClamp<In::kReadBytes, 1, 1024>>, 1,
-                                              kClamp<8 * Most / kBytes<typename In::Value>, 1, Most>>>;
+constexpr int kFoldCount =
+    kHighestBit<kClamp<kVectorBytes / kLowestBit<kClamp<In::kReadBytes, 1, 1024>>, 1,
+                       kClamp<8 * Most / kBytes<typename In::Value>, 1, Most>>>;
 
 }  // namespace scanfold
 

@@ -62,7 +62,8 @@ SF_DEVICE u8 fold_pack(const Add<u8>&, Pack<u8> pack) {
 
 SF_DEVICE u16 fold_pack(const Least<u16>&, Pack<u16> pack) {
   const u32* word = pack.bits.word;
-  const u32 least = smaller_halves(smaller_halves(word[0], word[1]), smaller_halves(word[2], word[3]));
+  const u32 least =
+      smaller_halves(smaller_halves(word[0], word[1]), smaller_halves(word[2], word[3]));
   return smaller(u16(least), u16(least >> 16));
 }
 

@@ -18,6 +18,7 @@ struct LocatingPages {
   };
   static constexpr u32 kPageCount = Keys::kPageCount;
   static constexpr int kThreadTotals = 4;
+  static constexpr int kBlocksPerUnit = Keys::kBlocksPerUnit;
   const sf_args& args;
   const Keys keys{args};
 
@@ -46,12 +47,14 @@ struct LocatingPages {
       SF_UNROLL
       for (int i = 0; i < K; ++i) {
         const u32 at = (r * W + thread.lane()) * K + i;
-        if (at < valid && tied(pack.get(i)) == tied(T(total.key))) score = smaller(score, at ^ flip);
+        if (at < valid && tied(pack.get(i)) == tied(T(total.key)))
+          score = smaller(score, at ^ flip);
       }
       SF_UNROLL
       for (int next = 1; next < Keys::kPacks; ++next) packs[next - 1] = packs[next];
     }
-    const u64 position = first + smaller(fold_warp(thread, Least<u32>(sf_key{}), score) ^ flip, valid - 1);
+    const u64 position =
+        first + smaller(fold_warp(thread, Least<u32>(sf_key{}), score) ^ flip, valid - 1);
     return {position, key_of(copy_bits<T>(In::at(args, position)))};
   }
 

@@ -48,7 +48,7 @@ struct Converted {
 
 // Stores the first `valid` elements of a pack, from position `first` on.
 template <class Out, class T, int K>
-SF_DEVICE void put_pack(const sf_args& args, u64 first, Pack<T, K> pack, u64 valid) {
+SF_DEVICE void put_pack(Out, const sf_args& args, u64 first, Pack<T, K> pack, u64 valid) {
   if constexpr (kSame<Out, Store>) {
     constexpr int kSize = K * kBytes<T>;
     char* to = static_cast<char*>(args.output) + first * kBytes<T>;
@@ -59,6 +59,14 @@ SF_DEVICE void put_pack(const sf_args& args, u64 first, Pack<T, K> pack, u64 val
   for (u32 i = 0; i < K; ++i) {
     if (i < valid) Out::put(args, first + i, pack.get(i));
   }
+}
+
+template <class Function, class Out, class T, int K>
+SF_DEVICE void put_pack(Converted<Function, Out>, const sf_args& args, u64 first, Pack<T, K> pack,
+                        u64 valid) {
+  using Results = Pack<decltype(Function::call(args, T{})), K>;
+  put_pack(Out{}, args, first,
+           Results::generate([&](int i) { return Function::call(args, pack.get(i)); }), valid);
 }
 
 }  // namespace scanfold

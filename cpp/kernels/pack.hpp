@@ -33,6 +33,10 @@ struct Pack {
     return pack;
   }
 
+  SF_DEVICE Pack reversed() const {
+    return generate([&](int i) { return get(kCount - 1 - i); });
+  }
+
   static SF_DEVICE Pack splat(T value) {
     return generate([&](int) { return value; });
   }

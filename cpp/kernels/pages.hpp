@@ -7,6 +7,7 @@
 #define SCANFOLD_KERNELS_PAGES_HPP
 
 #include "lane.hpp"
+#include "shapes.hpp"
 #include "span.hpp"
 
 namespace scanfold {
@@ -19,6 +20,9 @@ struct HalvedPages {
   static constexpr int kPacks = SF_PAGE_BYTES / (W * kVectorBytes);
   static constexpr u32 kPageCount = SF_PAGE_BYTES / sizeof(T);
   static constexpr int kThreadTotals = 16;
+  // Two arrays need more registers than one.
+  static constexpr int kBlocksPerUnit =
+      kReduceShape.blocks_per_unit - (In::kReadBytes >= 2 * sizeof(T));
   const sf_args& args;
   const Op op{args.key};
 
@@ -44,7 +48,7 @@ struct HalvedPages {
         for (int r = 0; r < half; ++r) packs[r] = zip_pack(op, packs[r], packs[r + half]);
       }
       Pack<T> pack = packs[0];
-      SF_UNROLL
+      SF_UNROLL_SHUFFLES
       for (u32 half = W / 2; half > 0; half /= 2) {
         pack = zip_pack(op, pack, shuffle(thread, pack, thread.lane() ^ half));
       }
@@ -63,9 +67,11 @@ struct PairwisePages {
   using T = typename Op::Value;
   using Total = T;
   static constexpr int K = kFoldCount<In>;
-  static constexpr int kPacks = kBatch<In, K, 128, kClamp<512 / (K * kBytes<T>), 1, K < 16 ? 8 : 4>>;
+  static constexpr int kPacks = kBatch < In, K, 128,
+                       kClamp<512 / (K * kBytes<T>), 1, K<16 ? 8 : 4>>;
   static constexpr u32 kPageCount = W * kPacks * K;
   static constexpr int kThreadTotals = kBytes<T> <= 32 ? 4 : 1;
+  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kReduceShape.blocks_per_unit : 1;
   const sf_args& args;
   const Op op{args};
 
@@ -100,7 +106,7 @@ struct PairwisePages {
     }
     // Lane l now has pack l % kPacks, over its group of lanes.
     T sum = sums[0];
-    SF_UNROLL
+    SF_UNROLL_SHUFFLES
     for (u32 half = kPacks; half < W; half *= 2) sum = op(sum, shuffle(thread, sum, lane ^ half));
     return fold_lanes<kPacks>(thread, op, sum, kPacks);
   }

@@ -34,7 +34,8 @@ struct OnPartials {
   static SF_DEVICE Value identity() { return {}; }
 
   SF_DEVICE Value operator()(Value a, Value b) const {
-    const auto right = choose(b.marks() == 1 && a.is_present(), op(a.value(), b.value()), b.value());
+    const auto right =
+        choose(b.marks() == 1 && a.is_present(), op(a.value(), b.value()), b.value());
     const Marks sum = (a.marks() & ~Marks(1)) + b.marks();
     const Marks marks = sizeof(Marks) == 8 ? sum | (a.marks() & 1) : a.marks() | b.marks();
     return Value::of(choose(b.is_present(), right, a.value()), marks);

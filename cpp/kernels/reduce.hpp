@@ -14,7 +14,7 @@ template <int W, class Pages>
 struct ReduceOf {
   using T = typename Pages::Total;
   static constexpr int kWarps = kClamp<kReduceShape.threads / W, 1, W>;
-  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kReduceShape.blocks_per_unit : 1;
+  static constexpr int kBlocksPerUnit = Pages::kBlocksPerUnit;
   // Values that each thread takes in `join`: enough for a block's pages.
   static constexpr int kRun = Pages::kThreadTotals;
   static constexpr int kBlockPages = kClamp<kWarps * W * kRun, 1, 1024>;

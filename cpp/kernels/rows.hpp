@@ -14,20 +14,27 @@ template <int W, class Op, class In, class Out>
 struct Rows {
   using T = typename Op::Value;
   static constexpr int K = kFoldCount<In>;
-  static constexpr int R = kBatch<In, K, 64, kClamp<256 / (K * kBytes<T>), 1, K < 16 ? 4 : 2>>;
+  static constexpr int R = kBatch < In, K, 64, kClamp<256 / (K * kBytes<T>), 1, K<16 ? 4 : 2>>;
   static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kLinesShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{kLinesShape.threads, R * K, kBytes<T>, K};
+  static constexpr sf_shape kShape{kLinesShape.threads, R* K, kBytes<T>, K};
   struct Shared {};
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared&, const sf_args& args) {
+    run_level<Rows, In>(thread, args);
+  }
+
+  template <class Level>
+  static SF_DEVICE void run_on(const Thread<W>& thread, const sf_args& args) {
     const Op op{args};
     const sf_lines& lines = args.lines;
     const u64 warp = u64(thread.block()) * thread.warps() + thread.warp();
     // Lines that fit in a pack: a lane takes several.
     const bool is_short = lines.len <= K;
     const u32 group = 1u << lines.along, member = thread.lane() & (group - 1);
-    const u64 unit = is_short ? warp * R * W + thread.lane() : (warp * W + thread.lane()) >> lines.along;
-    const u64 line = quotient(unit, lines.pieces), skipped = (unit - line * lines.pieces) * lines.piece;
+    const u64 unit =
+        is_short ? warp * R * W + thread.lane() : (warp * W + thread.lane()) >> lines.along;
+    const u64 line = quotient(unit, lines.pieces),
+              skipped = (unit - line * lines.pieces) * lines.piece;
     const u64 start = line * lines.len + skipped;
     const bool is_real = line < lines.count;
 
@@ -39,11 +46,13 @@ struct Rows {
     SF_NO_UNROLL
     for (u32 done = 0; done < longest; done += step) {
       const u32 first = done + member * R * K, valid = end - smaller(end, first);
-      const u64 wanted = !is_real ? 0 : is_short ? (lines.count - line + W - 1) / W : (valid + K - 1) / K;
+      const u64 wanted = !is_real   ? 0
+                         : is_short ? (lines.count - line + W - 1) / W
+                                    : (valid + K - 1) / K;
       const Walk walk{i64(start - begin + first), is_short ? i64(W * lines.len) : K,
                       int(smaller<u64>(wanted, R))};
       Pack<T, K> packs[R];
-      load_level<In>(args, walk, packs);
+      Level::load(args, walk, packs);
       if (is_short) {
         SF_UNROLL
         for (int r = 0; r < R; ++r) {
@@ -51,7 +60,14 @@ struct Rows {
         }
         return;
       }
-      T own = fold<R>(op, packs, first == 0 ? begin : 0, valid);
+      // With constant bounds, a fold has no selections.
+      const u32 from = first == 0 ? begin : 0;
+      T own;
+      if (thread.first_lane_where(from > 0 || valid < R * K) == W) {
+        own = fold<R>(op, packs, 0, R * K);
+      } else {
+        own = fold<R>(op, packs, from, valid);
+      }
       for (u32 half = 1; half < group; half *= 2) {
         const T right = shuffle(thread, own, (thread.lane() + half) % W);
         own = choose(half * R * K < valid, op(own, right), own);

@@ -1,5 +1,5 @@
-// Scan with a built-in operator, in a single pass. While a block looks back, each warp holds one span of the tile in
-// registers and, where the tuning says so, parks a second in shared memory.
+// Scan with a built-in operator, in a single pass. While a block looks back, each warp holds one
+// span of the tile in registers and, where the tuning says so, parks a second in shared memory.
 #ifndef SCANFOLD_KERNELS_SCAN_HPP
 #define SCANFOLD_KERNELS_SCAN_HPP
 
@@ -20,7 +20,7 @@ struct Scan {
   static constexpr int kWarpSpans = kScanParks ? 2 : 1;
   static constexpr int kSpans = kThreads / W * kWarpSpans < W ? kThreads / W * kWarpSpans : W;
   static constexpr u32 kSpanCount = W * kSpanPacks * Pack<T>::kCount;
-  static constexpr sf_shape kShape{kThreads, kWarpSpans * kSpanCount / W,
+  static constexpr sf_shape kShape{kThreads, kWarpSpans* kSpanCount / W,
                                    LookBack<W, Op>::kSlotBytes};
   using Packs = Pack<T>[kSpanPacks];
 
@@ -66,10 +66,21 @@ struct Scan {
 
   static SF_DEVICE void put_elements(const Thread<W>& thread, const sf_args& args, u64 first,
                                      const Packs& packs) {
+    if (kSame<Out, Backwards<Store>> && first + kSpanCount <= args.count) {
+      T* mirror = static_cast<T*>(args.output) + (args.count - first - kSpanCount);
+      const SpanWriter<W, kSpanPacks, T> writer(thread, mirror, kSpanCount, 0);
+      Packs turned;
+      SF_UNROLL
+      for (int r = 0; r < kSpanPacks; ++r) {
+        turned[r] = shuffle(thread, packs[kSpanPacks - 1 - r], W - 1 - thread.lane()).reversed();
+        writer.offer(r, turned[r]);
+      }
+      return writer.finish(turned);
+    }
     SF_UNROLL
     for (int r = 0; r < kSpanPacks; ++r) {
       const u64 at = first + (r * W + thread.lane()) * Pack<T>::kCount;
-      if (at < args.count) put_pack<Out>(args, at, packs[r], args.count - at);
+      if (at < args.count) put_pack(Out{}, args, at, packs[r], args.count - at);
     }
   }
 

@@ -7,15 +7,9 @@
 
 namespace scanfold {
 
-#ifndef SF_T1
-#define SF_T1 256
-#define SF_T2 11
-#define SF_T3 4
-#endif
-
 #ifndef SF_L1
 #define SF_L1 256
-#define SF_L2 4
+#define SF_L2 3
 #endif
 
 struct Shape {
@@ -30,7 +24,7 @@ struct Shape {
 constexpr Shape kScanShape{256, 8, 3};
 constexpr Shape kSumScanShape{128, 16, 3};
 constexpr Shape kDifferenceShape{512, 4, 2};
-constexpr Shape kTileShape{SF_T1, SF_T2, SF_T3};
+constexpr Shape kTileShape{256, 11, 4};
 #elif SF_LANGUAGE_HIP
 // Not measured.
 constexpr Shape kScanShape{256, 8, 1};

@@ -103,8 +103,9 @@ SF_DEVICE void load_input(const Thread<W>& thread, const sf_args& args, u64 firs
     const u32 valid = first < args.count ? u32(args.count - first) : 0;
     SF_UNROLL
     for (int r = 0; r < R; ++r) {
-      packs[r] = Pack<T>::generate(
-          [&](int i) { return choose(own + r * W * K + i < valid, packs[r].get(i), fill.first()); });
+      packs[r] = Pack<T>::generate([&](int i) {
+        return choose(own + r * W * K + i < valid, packs[r].get(i), fill.first());
+      });
     }
   }
 }

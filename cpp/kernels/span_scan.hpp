@@ -71,7 +71,7 @@ struct AnyOrderScan {
     // Scan those totals in the span's order: by pack, then by group of lanes.
     constexpr u32 kSets = W / N;
     T through = shuffle(thread, sums[0], lane % kSets * N + lane / kSets);
-    SF_UNROLL
+    SF_UNROLL_SHUFFLES
     for (u32 step = 1; step < W; step *= 2) {
       const T left = shuffle(thread, through, (lane - step) % W);
       if (lane >= step) through = op(left, through);
@@ -120,7 +120,7 @@ struct FixedOrderScan {
     for (int r = 0; r < R; ++r) sums[r] = fold_pack(op, pack(r));
     transpose_sums(thread, op, sums);
     T sum = sums[0];
-    SF_UNROLL
+    SF_UNROLL_SHUFFLES
     for (u32 half = R; half < kLanes; half *= 2) sum = op(sum, shuffle(thread, sum, lane ^ half));
     if constexpr (W > kLanes)
       sum = shuffle(thread, sum, lane % (W / kLanes) * kLanes + lane / (W / kLanes));
@@ -161,7 +161,7 @@ struct FixedOrderScan {
           });
         });
       }
-      SF_UNROLL
+      SF_UNROLL_SHUFFLES
       for (u32 half = 1; half < kLanes; half *= 2) {
         each([&](int, Pack<T> pack) {
           const T left = shuffle(thread, pack.last(), (lane & ~(2 * half - 1)) + half - 1);

@@ -29,8 +29,9 @@ struct Tile {
   // An odd count keeps the threads' runs in different banks.
   static constexpr int kPacks = (kClamp<kRoom / kPackBytes, 1, MostInRun / K> - 1) | 1;
   static constexpr int kRun = kPacks * K;
-  static constexpr int kThreads =
-      kTileShape.threads / (kPackBytes <= kRoom ? 1 : kPackBytes <= 2 * kRoom ? 2 : 4);
+  static constexpr int kThreads = kTileShape.threads / (kPackBytes <= kRoom       ? 1
+                                                        : kPackBytes <= 2 * kRoom ? 2
+                                                                                  : 4);
 
   alignas(Vector) Pack<T> packs[kThreads * kPacks];
 
@@ -47,11 +48,12 @@ struct Tile {
     if constexpr (kIsArray<In>) {
       if (is_aligned<kVectorBytes>(args.arrays[0])) return copy_in(thread, args, extent);
     }
-    constexpr int kAtOnce = kBatch<In, K, kIsArray<In> ? 64 : 128, kPacks>;
+    constexpr int kAtOnce = kBatch<In, K, 128, kClamp<kPacks, 1, 8>>;
     const u32 wanted = (extent.end + K - 1) / K;
     SF_NO_UNROLL
     for (u32 pack = thread.index(); pack < wanted; pack += kAtOnce * threads) {
-      const int count = smaller<u32>(kAtOnce, (wanted - pack + threads - 1) >> highest_bit(threads));
+      const int count =
+          smaller<u32>(kAtOnce, (wanted - pack + threads - 1) >> highest_bit(threads));
       Pack<typename In::Value, K> values[kAtOnce];
       In::load(args, {i64(extent.base + pack * K), threads * K, count}, values);
       SF_UNROLL
@@ -88,7 +90,8 @@ struct Tile {
   SF_DEVICE void copy_out(const Thread<W>& thread, const sf_args& args, Extent extent) const {
     char* to = static_cast<char*>(args.output) + extent.base * kBytes<T>;
     const u32 begin = extent.begin * kBytes<T>, end = extent.end * kBytes<T>;
-    const u32 body = smaller(end, begin + u32(0 - reinterpret_cast<u64>(to + begin)) % kVectorBytes);
+    const u32 body =
+        smaller(end, begin + u32(0 - reinterpret_cast<u64>(to + begin)) % kVectorBytes);
     const u32 whole = (end - body) / kVectorBytes, shift = body % kVectorBytes;
     const u32 threads = thread.warps() * W;
     const Pack<u8>* from = reinterpret_cast<const Pack<u8>*>(packs) + body / kVectorBytes;

@@ -3,9 +3,8 @@
 #ifndef SCANFOLD_KERNELS_TILE_SCAN_HPP
 #define SCANFOLD_KERNELS_TILE_SCAN_HPP
 
-#include "cuts.hpp"
+#include "crossings.hpp"
 #include "look_back.hpp"
-#include "partial.hpp"
 
 namespace scanfold {
 
@@ -20,15 +19,20 @@ struct TileSweep {
   using Total = typename Join::Value;
   // A thread has a bit for each element of its run.
   using Elements = Tile<W, T, kIsCut ? 64 : 1024>;
-  static constexpr int kRun = Elements::kRun;
+  static constexpr int kRun = Elements::kRun, kWarps = kClamp<Elements::kThreads / W, 1, W>;
   static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kTileShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{Elements::kThreads, kRun, LookBack<W, Join>::kSlotBytes};
+  static constexpr bool kLeavesEdges = Reduces && kIsOffsets<Cuts>;
+  static constexpr sf_shape kShape{
+      Elements::kThreads, kRun,
+      kLeavesEdges ? u32(sizeof(Edges<Total>)) : LookBack<W, Join>::kSlotBytes};
+  // Short sweeps overlap their loads if they are unrolled.
+  static constexpr int kUnroll = Elements::K <= 4 && kBytes<T> <= 16 && SF_LANGUAGE_CUDA ? 3 : 1;
   static constexpr u32 kHeadWords = kIsMarked ? Elements::kThreads * kRun / 32 + 3 : 1;
 
   struct Shared {
     Elements tile;
     typename LookBack<W, Join>::Shared look_back;
-    Total warp_totals[kClamp<Elements::kThreads / W, 1, W>];
+    Total warp_totals[kWarps];
     u32 heads[kHeadWords];
   };
 
@@ -44,9 +48,12 @@ struct TileSweep {
         return Cuts::partition(args, u64(thread.block()) * warps * W + thread.index());
     }
     const Join join{{args}};
+    if constexpr (kLeavesEdges) {
+      if (args.flags & SF_PASS_CROSSINGS) return join_crossings<Cuts, Out>(thread, join, args);
+    }
     const LookBack<W, Join> look_back{thread, join, shared.look_back, args};
-    const bool is_apart = kSame<Cuts, Even> && args.flags & SF_TILES_APART;
-    const u32 pass = look_back.pass();
+    const bool is_apart = kLeavesEdges || (kSame<Cuts, Even> && args.flags & SF_TILES_APART);
+    const u32 pass = kLeavesEdges ? 0 : look_back.pass();
     const u32 tile = is_apart ? thread.block() : look_back.take_tile(pass == 0);
     if (pass == SF_PASS_GROUPS) return look_back.close_group(args.detail, tile);
 
@@ -54,11 +61,23 @@ struct TileSweep {
     const Bits bits = load(thread, shared, args, place);
 
     Pack<T>* run = shared.tile.run(thread);
-    const Total own = sweep<Reduces>(join.op, run, {}, bits);
-    const Total through_lane = scan_lanes(thread, join, own, W);
+    // Within a long line, a whole warp has nothing to check.
+    const bool is_plain =
+        !kIsCut || thread.first_lane_where(bits.heads || bits.valid != bits_below(kRun)) == W;
+    Total own;
+    if (is_plain) {
+      own = sweep<Reduces, false>(join.op, run, {}, bits, 0);
+    } else {
+      // A scan needs only the last line's total for now.
+      const u32 last_head =
+          bits.heads >> 32 ? 32 + highest_bit(bits.heads >> 32) : highest_bit(bits.heads | 1);
+      own = sweep<Reduces, kIsCut>(join.op, run, {}, bits, Reduces ? 0 : last_head / Elements::K);
+    }
+    const Total through_lane = scan_lanes<W>(thread, join, own);
     if (lane == W - 1) shared.warp_totals[thread.warp()] = through_lane;
     thread.barrier();
-    const Total through_warp = scan_lanes(thread, join, shared.warp_totals[lane % warps], warps);
+    const Total through_warp =
+        scan_lanes<kWarps>(thread, join, shared.warp_totals[lane % warps], warps);
     const Total total = shuffle(thread, through_warp, warps - 1);
     if (pass == SF_PASS_TOTALS) return look_back.publish_total(tile, total);
     const Total in_tile =
@@ -71,9 +90,18 @@ struct TileSweep {
     if constexpr (Reduces) {
       complete_first_line(join.op, run, carry, bits);
       thread.barrier();
-      put_totals(thread, shared.tile, join.op, place, into_tile.value(), carry.heads(), bits);
+      if constexpr (kLeavesEdges) {
+        put_segments(thread, shared.tile, join.op, place, total);
+      } else {
+        put_runs(thread, shared.tile, join.op, place.extent, into_tile.value(), carry.heads(),
+                 bits);
+      }
     } else {
-      sweep<true>(join.op, run, carry, bits);
+      if (is_plain) {
+        sweep<true, false>(join.op, run, carry, bits, 0);
+      } else {
+        sweep<true, kIsCut>(join.op, run, carry, bits, 0);
+      }
       thread.barrier();
       shared.tile.template store<Out>(thread, args, place.extent);
     }
@@ -84,7 +112,9 @@ struct TileSweep {
     return count <= 0 ? 0 : count >= 64 ? ~0ull : (1ull << count) - 1;
   }
 
-  static SF_DEVICE u32 count_set(u64 bits) { return count_bits(u32(bits)) + count_bits(bits >> 32); }
+  static SF_DEVICE u32 count_set(u64 bits) {
+    return count_bits(u32(bits)) + count_bits(bits >> 32);
+  }
   static SF_DEVICE u32 first_set(u64 bits) { return count_set(~bits & (bits - 1)); }
 
   static SF_DEVICE Bits load(const Thread<W>& thread, Shared& shared, const sf_args& args,
@@ -110,19 +140,19 @@ struct TileSweep {
     return {valid, heads & valid};
   }
 
-  // Applies a thread's run to `carry`. In one whole line, whatever lies past the input's end reaches
-  // only totals that nothing reads.
-  template <bool Writes>
-  static SF_DEVICE Total sweep(const Op& op, Pack<T>* run, Total carry, Bits bits) {
+  // Applies a thread's run, from pack `first` on, to `carry`. In one whole line, whatever lies past
+  // the input's end reaches only totals that nothing reads.
+  template <bool Writes, bool Checks>
+  static SF_DEVICE Total sweep(const Op& op, Pack<T>* run, Total carry, Bits bits, int first) {
     const T init = extract<T>(op.args.init, 0);
     const bool has_init = !Reduces && op.args.flags & SF_HAS_INIT;
     T total = carry.value();
     bool is_present = carry.is_present();
-    SF_NO_UNROLL
-    for (int index = 0; index < Elements::kPacks; ++index) {
+    SF_UNROLL_BY(kUnroll)
+    for (int index = first; index < Elements::kPacks; ++index) {
       const Pack<T> pack = run[index];
-      const u32 valid = kIsCut ? u32(bits.valid >> index * Elements::K) : ~0u;
-      const u32 heads = kIsCut ? u32(bits.heads >> index * Elements::K) : 0u;
+      const u32 valid = Checks ? u32(bits.valid >> index * Elements::K) : ~0u;
+      const u32 heads = Checks ? u32(bits.heads >> index * Elements::K) : 0u;
       const Pack<T> results = Pack<T>::generate([&](int i) {
         const bool is_head = heads >> i & 1, is_valid = valid >> i & 1;
         const T before = choose(!Reduces && is_head, init, total);
@@ -135,7 +165,7 @@ struct TileSweep {
       if constexpr (Writes) run[index] = results;
     }
     const u32 heads = sizeof(Marks) == 8 ? count_set(bits.heads) : bits.heads != 0;
-    return Total::of(total, kIsCut ? 2 * heads + is_present : 1);
+    return Total::of(total, Checks ? 2 * heads + is_present : 1);
   }
 
   // Of the totals that a reduction reads from a run, only the first can lack what came before it.
@@ -147,32 +177,38 @@ struct TileSweep {
     insert(words, last, op(carry.value(), extract<T>(words, last)));
   }
 
-  // Each line's total is now in its last element, or is the carry into the tile.
-  static SF_DEVICE void put_totals(const Thread<W>& thread, const Elements& tile, const Op& op,
-                                   Place place, T into_tile, u64 heads_before, Bits bits) {
+  // By now the total of each line's part in the tile is in its last element there.
+  static SF_DEVICE void put_segments(const Thread<W>& thread, const Elements& tile, const Op& op,
+                                     Place place, Total tail) {
     const sf_args& args = op.args;
     const Extent extent = place.extent;
-    const auto put = [&](u64 line, u64 end, bool is_empty) {
-      const bool is_inside = end > extent.begin && end <= extent.end;
-      const T total = choose(is_inside, tile.get(is_inside ? u32(end) - 1 : 0), into_tile);
-      Out::put(args, line, seeded(op, total, is_empty));
+    const auto before = [&](u64 end) {
+      return tile.get(smaller(u32(end) - u32(extent.base) - 1, kShape.max_threads * kRun - 1));
     };
-    if constexpr (kIsOffsets<Cuts>) {
-      Cuts::for_each_line(thread, args, place, [&](u64 line, u64 start, u64 end) {
-        put(line, end - extent.base, start == end);
-      });
-    } else {
-      // A head ends the line before it, and the input's end the last.
-      const u32 first = thread.index() * kRun;
-      u64 lines = heads_before;
-      SF_NO_UNROLL
-      for (u64 heads = bits.heads; heads; heads &= heads - 1, ++lines) {
-        if (lines - 1 < args.output_count) put(lines - 1, first + first_set(heads), false);
-      }
-      if (extent.base + extent.end == args.count && extent.end - 1 - first < kRun) {
-        if (lines <= args.output_count) put(lines - 1, extent.end, false);
-        publish_to_host(static_cast<Word*>(args.lines.report), lines, 1);
-      }
+    Cuts::for_each_line(thread, args, place, [&](u32 line, u64 start, u64 end) {
+      Out::put(args, place.first_line + line, seeded(op, before(end), start == end));
+    });
+    if (thread.index() == 0) {
+      const u64 end = Cuts::offset(args, place.first_line, place.first_line < place.end_line);
+      const Total head = Total::of(before(end), end > extent.base + extent.begin);
+      static_cast<Edges<Total>*>(after_header(args))[thread.block()] = {head, tail};
+    }
+  }
+
+  // A head ends the run before it, and the input's end the last.
+  static SF_DEVICE void put_runs(const Thread<W>& thread, const Elements& tile, const Op& op,
+                                 Extent extent, T into_tile, u64 runs, Bits bits) {
+    const sf_args& args = op.args;
+    const auto put = [&](u32 end) {
+      const T total = choose(end > 0, tile.get(end - (end > 0)), into_tile);
+      if (runs - 1 < args.output_count) Out::put(args, runs - 1, seeded(op, total));
+    };
+    const u32 first = thread.index() * kRun;
+    SF_NO_UNROLL
+    for (u64 heads = bits.heads; heads; heads &= heads - 1, ++runs) put(first + first_set(heads));
+    if (extent.base + extent.end == args.count && extent.end - 1 - first < kRun) {
+      put(extent.end);
+      publish_to_host(static_cast<Word*>(args.lines.report), runs, 1);
     }
   }
 };

@@ -32,7 +32,7 @@ SF_DEVICE T from_next_lane(const Thread<W>& thread, T value) {
 // Gives every lane the total of all lanes. The operator must be commutative.
 template <int W, class Op, class T>
 SF_DEVICE T fold_warp(const Thread<W>& thread, const Op& op, T value) {
-  SF_UNROLL
+  SF_UNROLL_SHUFFLES
   for (u32 half = 1; half < W; half *= 2)
     value = op(value, shuffle(thread, value, thread.lane() ^ half));
   return value;
@@ -41,7 +41,7 @@ SF_DEVICE T fold_warp(const Thread<W>& thread, const Op& op, T value) {
 // Gives lane 0 the pairwise total of the first `valid` lanes, which are at most `Count`.
 template <int Count, int W, class Op, class T>
 SF_DEVICE T fold_lanes(const Thread<W>& thread, const Op& op, T value, u32 valid) {
-  SF_UNROLL
+  SF_UNROLL_SHUFFLES
   for (u32 half = 1; half < Count; half *= 2) {
     const T right = shuffle(thread, value, (thread.lane() + half) % W);
     value = choose(thread.lane() + half < valid, op(value, right), value);
@@ -49,10 +49,11 @@ SF_DEVICE T fold_lanes(const Thread<W>& thread, const Op& op, T value, u32 valid
   return value;
 }
 
-// Gives each of the first `count` lanes the total of the lanes up to it.
-template <int W, class Op, class T>
-SF_DEVICE T scan_lanes(const Thread<W>& thread, const Op& op, T value, u32 count) {
-  for (u32 step = 1; step < count; step *= 2) {
+// Gives each of the first `count` lanes, at most `Count`, the total of the lanes up to it.
+template <int Count, int W, class Op, class T>
+SF_DEVICE T scan_lanes(const Thread<W>& thread, const Op& op, T value, u32 count = Count) {
+  SF_UNROLL_SHUFFLES
+  for (u32 step = 1; step < Count && step < count; step *= 2) {
     const T left = shuffle(thread, value, (thread.lane() - step) % W);
     value = choose(thread.lane() >= step, op(left, value), value);
   }
@@ -63,7 +64,7 @@ SF_DEVICE T scan_lanes(const Thread<W>& thread, const Op& op, T value, u32 count
 // power-of-two block that ends with it, so lane Count - 1 gets the total.
 template <int Count, int W, class Op, class T>
 SF_DEVICE T build_tree(const Thread<W>& thread, const Op& op, T value) {
-  SF_UNROLL
+  SF_UNROLL_SHUFFLES
   for (u32 half = 1; half < Count; half *= 2) {
     const T left = shuffle(thread, value, (thread.lane() - half) % W);
     value = choose((thread.lane() + 1) % (2 * half) == 0, op(left, value), value);
@@ -74,7 +75,7 @@ SF_DEVICE T build_tree(const Thread<W>& thread, const Op& op, T value) {
 // Applies to `carry` the blocks of `tree` that cover the lanes before `end`, largest first.
 template <int Count, int W, class Op, class T>
 SF_DEVICE T carry_through_tree(const Thread<W>& thread, const Op& op, T carry, T tree, u32 end) {
-  SF_UNROLL
+  SF_UNROLL_SHUFFLES
   for (u32 size = Count / 2; size > 0; size /= 2) {
     const T block = shuffle(thread, tree, ((end & ~(size - 1)) - 1) % W);
     if (end & size) carry = op(carry, block);

@@ -38,12 +38,18 @@ struct Either<false, Yes, No> {
 
 // For sizes that are known when compiling.
 template <int N, int Low, int High>
-constexpr int kClamp = N < Low ? Low : N > High ? High : N;
+constexpr int kClamp = N < Low    ? Low
+                       : N > High ? High
+                                  : N;
 template <int N>
 constexpr int kLowestBit = N & -N;
 // For N below 32.
 template <int N>
-constexpr int kHighestBit = N >= 16 ? 16 : N >= 8 ? 8 : N >= 4 ? 4 : N >= 2 ? 2 : 1;
+constexpr int kHighestBit = N >= 16  ? 16
+                            : N >= 8 ? 8
+                            : N >= 4 ? 4
+                            : N >= 2 ? 2
+                                     : 1;
 
 // The leading bytes of `from`, zero-extended.
 template <class To, class From>

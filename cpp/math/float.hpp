@@ -19,6 +19,19 @@ namespace scanfold::math {
 #define SF_BINARY(T, suffix, name, library) \
   SF_FLOAT(T, name, T a, T b) { return SF_LIBRARY(library, suffix)(a, b); }
 
+#if SF_LANGUAGE_CUDA
+// PTX puts -0 below +0.
+#define SF_EXTREMES(T, suffix) SF_BINARY(T, suffix, min, fmin) SF_BINARY(T, suffix, max, fmax)
+#else
+#define SF_EXTREMES(T, suffix)                                                  \
+  SF_FLOAT(T, min, T a, T b) {                                                  \
+    return choose(is_nan(a) || b < a || (a == b && is_sign_negative(b)), b, a); \
+  }                                                                             \
+  SF_FLOAT(T, max, T a, T b) {                                                  \
+    return choose(is_nan(a) || a < b || (a == b && is_sign_negative(a)), b, a); \
+  }
+#endif
+
 // clang-format off
 #define SF_FLOATS(T, Bits, suffix)                                                            \
   SF_FLOAT(T, add, T a, T b) { return a + b; }                                                \
@@ -32,12 +45,7 @@ namespace scanfold::math {
   SF_FLOAT(bool, is_nan, T a) { return a != a; }                                              \
   SF_FLOAT(bool, is_finite, T a) { return a - a == 0; }                                       \
   SF_FLOAT(bool, is_infinite, T a) { return !is_nan(a) && !is_finite(a); }                    \
-  SF_FLOAT(T, min, T a, T b) {                                                                \
-    return choose(is_nan(a) || b < a || (a == b && is_sign_negative(b)), b, a);               \
-  }                                                                                           \
-  SF_FLOAT(T, max, T a, T b) {                                                                \
-    return choose(is_nan(a) || a < b || (a == b && is_sign_negative(a)), b, a);               \
-  }                                                                                           \
+  SF_EXTREMES(T, suffix)                                                                      \
   SF_UNARY(T, suffix, abs, fabs) SF_UNARY(T, suffix, sqrt, sqrt)                              \
   SF_UNARY(T, suffix, floor, floor) SF_UNARY(T, suffix, ceil, ceil)                           \
   SF_UNARY(T, suffix, round, round) SF_UNARY(T, suffix, round_ties_even, rint)                \
@@ -67,6 +75,7 @@ SF_FLOATS(f64, u64, )
 // clang-format on
 
 #undef SF_FLOATS
+#undef SF_EXTREMES
 #undef SF_BINARY
 #undef SF_UNARY
 #undef SF_FLOAT

@@ -13,7 +13,8 @@ using UnsignedOf = typename Either<
     typename Either<Bytes == 4, u32, typename Either<Bytes == 8, u64, u128>::Type>::Type>::Type;
 
 template <class T>
-constexpr bool kSigned = kSame<T, i8> || kSame<T, i16> || kSame<T, i32> || kSame<T, i64> || kSame<T, i128>;
+constexpr bool kSigned =
+    kSame<T, i8> || kSame<T, i16> || kSame<T, i32> || kSame<T, i64> || kSame<T, i128>;
 template <class T>
 constexpr u32 kBits = 8 * sizeof(T);
 
@@ -81,7 +82,8 @@ SF_INTEGER(T, rem_euclid, T a, T b) { return sub(a, mul(div_euclid(a, b), b)); }
 
 SF_INTEGER(T, pow, T a, u32 exponent) {
   T result = T(1);
-  for (; exponent; exponent /= 2, a = mul(a, a)) result = choose(exponent % 2, mul(result, a), result);
+  for (; exponent; exponent /= 2, a = mul(a, a))
+    result = choose(exponent % 2, mul(result, a), result);
   return result;
 }
 
@@ -93,14 +95,6 @@ SF_INTEGER(T, saturating_sub, T a, T b) {
   const T rest = sub(a, b);
   return choose((a < rest) == (b < T(0)), rest, choose(b < T(0), highest<T>(), lowest<T>()));
 }
-SF_INTEGER(T, saturating_mul, T a, T b) {
-  const T product = mul(a, b);
-  const bool is_negative = (a < T(0)) != (b < T(0));
-  const bool fits =
-      a == T(0) || b == T(0) || (div(product, a) == b && (product < T(0)) == is_negative);
-  return choose(fits, product, choose(is_negative, lowest<T>(), highest<T>()));
-}
-
 SF_INTEGER(u32, count_ones, T a) {
   const Words<kWords<T>> bits = copy_bits<Words<kWords<T>>>(a);
   u32 count = 0;
@@ -119,6 +113,17 @@ SF_INTEGER(u32, leading_zeros, T a) {
 }
 SF_INTEGER(u32, count_zeros, T a) { return count_ones(bit_not(a)); }
 SF_INTEGER(u32, trailing_zeros, T a) { return count_ones(bit_and(bit_not(a), sub(a, T(1)))); }
+
+// The usual test, by division, is compiled to an instruction that SPIR-V lacks.
+SF_INTEGER(T, saturating_mul, T a, T b) {
+  using U = UnsignedOf<sizeof(T)>;
+  const bool is_negative = (a < T(0)) != (b < T(0));
+  const U x = U(abs(a)), y = U(abs(b)), half = mul(x, shr(y, 1)), size = mul(x, y);
+  const T limit = choose(is_negative, lowest<T>(), highest<T>());
+  const bool fits = leading_zeros(x) + leading_zeros(y) + 1 >= kBits<T> &&
+                    leading_zeros(half) > 0 && le(add(half, half), size) && le(size, U(limit));
+  return choose(fits, mul(a, b), limit);
+}
 
 #undef SF_INTEGER
 

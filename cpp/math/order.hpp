@@ -7,24 +7,25 @@
 
 namespace scanfold::math {
 
+template <bool Largest, bool NanWins, bool ZerosTie, class T>
+SF_DEVICE bool beats(T a, T b) {
+  if constexpr (kHalf<T>) {
+    return beats<Largest, NanWins, ZerosTie>(a.widened(), b.widened());
+  } else if constexpr (kFloat<T>) {
+    // The first test also holds if either is NaN.
+    const bool wins = !(Largest ? a <= b : a >= b) & !is_nan(choose(NanWins, b, a));
+    const bool has_sign = is_sign_negative(a) != Largest && is_sign_negative(b) == Largest;
+    return wins | (!ZerosTie && a == b && has_sign);
+  } else {
+    return Largest ? b < a : a < b;
+  }
+}
+
 // Negative if `a` wins, positive if `b` does, and otherwise zero.
 template <bool Largest, bool NanWins, bool ZerosTie, class T>
 SF_DEVICE i32 rank(T a, T b) {
-  if constexpr (kHalf<T>) {
-    return rank<Largest, NanWins, ZerosTie>(a.widened(), b.widened());
-  } else {
-    bool first = Largest ? b < a : a < b, second = Largest ? a < b : b < a;
-    if constexpr (kFloat<T>) {
-      const bool a_nan = is_nan(a), b_nan = is_nan(b);
-      first |= a_nan != b_nan && a_nan == NanWins;
-      second |= a_nan != b_nan && b_nan == NanWins;
-      if (!ZerosTie && a == b && is_sign_negative(a) != is_sign_negative(b)) {
-        first = is_sign_negative(a) != Largest;
-        second = !first;
-      }
-    }
-    return first ? -1 : second ? 1 : 0;
-  }
+  return beats<Largest, NanWins, ZerosTie>(b, a) ? 1
+                                                 : -i32(beats<Largest, NanWins, ZerosTie>(a, b));
 }
 
 }  // namespace scanfold::math

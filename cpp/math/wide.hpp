@@ -26,7 +26,9 @@ struct Wide {
   SF_DEVICE Wide operator&(Wide b) const { return {low & b.low, high & b.high}; }
   SF_DEVICE Wide operator|(Wide b) const { return {low | b.low, high | b.high}; }
   SF_DEVICE Wide operator^(Wide b) const { return {low ^ b.low, high ^ b.high}; }
-  SF_DEVICE Wide operator+(Wide b) const { return {low + b.low, high + b.high + (low + b.low < low)}; }
+  SF_DEVICE Wide operator+(Wide b) const {
+    return {low + b.low, high + b.high + (low + b.low < low)};
+  }
   SF_DEVICE Wide operator-(Wide b) const { return {low - b.low, high - b.high - (low < b.low)}; }
 
   SF_DEVICE Wide operator*(Wide b) const {

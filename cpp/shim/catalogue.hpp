@@ -20,19 +20,19 @@ inline bool equal_but_for_spaces(const char* a, const char* b) {
 
 #define SF_KERNEL(...) \
   if (equal_but_for_spaces(name, #__VA_ARGS__)) visit(Entry<__VA_ARGS__>{})
-#define SF_ASSOCIATIVE(Op, T)                  \
+#define SF_ASSOCIATIVE(Op, T)                 \
   SF_KERNEL(Scan, Op<T>, Array<T, 0>, Store); \
-  SF_KERNEL(Reduce, Op<T>, Array<T, 0>);       \
+  SF_KERNEL(Reduce, Op<T>, Array<T, 0>);      \
   SF_KERNEL(Difference, Op<T>)
 #define SF_NUMBER(T)           \
   SF_ASSOCIATIVE(Add, T);      \
   SF_ASSOCIATIVE(Multiply, T); \
   SF_KERNEL(Difference, Subtract<T>)
-#define SF_INTEGER(T)       \
-  SF_NUMBER(T);             \
-  SF_ASSOCIATIVE(Least, T); \
+#define SF_INTEGER(T)                       \
+  SF_NUMBER(T);                             \
+  SF_ASSOCIATIVE(Least, T);                 \
   SF_KERNEL(Locate, Least<T>, Array<T, 0>); \
-  SF_ASSOCIATIVE(And, T);   \
+  SF_ASSOCIATIVE(And, T);                   \
   SF_ASSOCIATIVE(Xor, T)
 #define SF_FLOAT(T) \
   SF_NUMBER(T);     \

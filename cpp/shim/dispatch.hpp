@@ -28,7 +28,8 @@ auto with_scalar(sf_scalar scalar, Visit visit) {
 inline sf_kernel look_up(const char* name, unsigned width) {
   sf_kernel found{};
   for (int scalar = SF_U8; scalar <= SF_F64; ++scalar)
-    with_scalar(sf_scalar(scalar), [&](auto zero) { look_up<decltype(zero)>(name, width, &found); });
+    with_scalar(sf_scalar(scalar),
+                [&](auto zero) { look_up<decltype(zero)>(name, width, &found); });
   return found;
 }
 

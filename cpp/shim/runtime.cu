@@ -250,9 +250,9 @@ SF_EXPORT const sf_api* scanfold_cuda_api() {
 #else
 SF_EXPORT const sf_api* scanfold_hip_api() {
 #endif
-  static const sf_api api{sizeof(Word), last_error, versions,    count_devices, describe,
-                          open,         close,      synchronize, allocate,      release,
-                          zero,         copy,       find_kernel, load_module, unload_module, launch,        vendor};
+  static const sf_api api{sizeof(Word), last_error,  versions,      count_devices, describe, open,
+                          close,        synchronize, allocate,      release,       zero,     copy,
+                          find_kernel,  load_module, unload_module, launch,        vendor};
   return &api;
 }
 

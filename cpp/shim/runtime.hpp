@@ -58,8 +58,7 @@ inline sf_status check(Error error) {
 
 // Runs the vendor library on the stream's device, which must be current.
 template <class T>
-sf_status run_vendor(sf_stream* stream, sf_call id, const sf_args& args,
-                     size_t& scratch_bytes);
+sf_status run_vendor(sf_stream* stream, sf_call id, const sf_args& args, size_t& scratch_bytes);
 
 }  // namespace scanfold
 

@@ -18,7 +18,7 @@ void look_up(const char* name, unsigned width, sf_kernel* found) {
     using E = decltype(entry);
     // The host pass of HIP does not know the device's width.
     constexpr sf_shape kNarrow = E::template Kernel<32>::kShape;
-    constexpr sf_shape kWide = E::template Kernel<SF_LANGUAGE_HIP ? 64 : 32>::kShape;
+    constexpr sf_shape kWide = E::template Kernel < SF_LANGUAGE_HIP ? 64 : 32 > ::kShape;
     *found = {reinterpret_cast<void*>(&kernel<E>), nullptr, width == 64 ? kWide : kNarrow};
   });
 }

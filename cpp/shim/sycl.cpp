@@ -129,8 +129,10 @@ sf_status load_module(sf_stream* stream, const void* source, sf_kernel* run, sf_
 #ifdef SYCL_EXT_ONEAPI_KERNEL_COMPILER
   return attempt([&] {
     namespace extension = sycl::ext::oneapi::experimental;
-    const std::vector<std::string> options{"-ffp-contract=off", "-foffload-fp32-prec-div",
-                                           "-foffload-fp32-prec-sqrt"};
+    // The device's compiler optimises. Doing so earlier too makes intrinsics that the translation
+    // to SPIR-V gets wrong: with icpx 2025.3, a saturating sum with zero.
+    const std::vector<std::string> options{"-fno-sycl-early-optimizations", "-ffp-contract=off",
+                                           "-foffload-fp32-prec-div", "-foffload-fp32-prec-sqrt"};
     auto text = extension::create_kernel_bundle_from_source(
         stream->queue.get_context(), extension::source_language::sycl,
         std::string(static_cast<const char*>(source)));
@@ -165,9 +167,9 @@ sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, un
 }  // namespace
 
 SF_EXPORT const sf_api* scanfold_sycl_api() {
-  static const sf_api api{sizeof(Word), last_error, versions,    count_devices, describe,
-                          open,         close,      synchronize, allocate,      release,
-                          zero,         copy,       find_kernel, load_module, unload_module, launch,        nullptr};
+  static const sf_api api{sizeof(Word), last_error,  versions,      count_devices, describe, open,
+                          close,        synchronize, allocate,      release,       zero,     copy,
+                          find_kernel,  load_module, unload_module, launch,        nullptr};
   return &api;
 }
 

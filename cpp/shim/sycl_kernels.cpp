@@ -26,7 +26,8 @@ template <class E, int W = 8>
 void at_width(unsigned width, sf_kernel* found) {
   if constexpr ((kBuiltWidths & W) != 0) {
     Launcher* const launcher = Body<E, W>::launch;
-    if (width == W) *found = {reinterpret_cast<void*>(launcher), nullptr, Body<E, W>::Kernel::kShape};
+    if (width == W)
+      *found = {reinterpret_cast<void*>(launcher), nullptr, Body<E, W>::Kernel::kShape};
   }
   if constexpr (W < 64) at_width<E, 2 * W>(width, found);
 }

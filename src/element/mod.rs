@@ -63,7 +63,9 @@ pub(crate) fn zeroed<T: Layout>() -> T {
 pub(crate) fn write_bytes<T: Layout>(value: &T, bytes: &mut [u8]) {
     T::visit_scalars(0, &mut |at, kind| {
         // SAFETY: `Layout` lists scalars that lie within the value.
-        let scalar = unsafe { std::slice::from_raw_parts((&raw const *value).cast::<u8>().add(at), kind.size()) };
+        let scalar = unsafe {
+            std::slice::from_raw_parts((&raw const *value).cast::<u8>().add(at), kind.size())
+        };
         bytes[at..][..kind.size()].copy_from_slice(scalar);
     });
 }
@@ -88,7 +90,12 @@ pub(crate) fn from_scalars<T: Layout>(bits: impl Fn(Kind) -> u128) -> T {
         let bits = if kind == Kind::Bool { u128::from(bits(kind) as u8 != 0) } else { bits(kind) };
         let low = if cfg!(target_endian = "big") { 16 - kind.size() } else { 0 };
         // SAFETY: `Layout` lists scalars that lie within the value, and these bits are valid for one.
-        unsafe { (&raw mut value).cast::<u8>().add(at).copy_from(bits.to_ne_bytes()[low..].as_ptr(), kind.size()) };
+        unsafe {
+            (&raw mut value)
+                .cast::<u8>()
+                .add(at)
+                .copy_from(bits.to_ne_bytes()[low..].as_ptr(), kind.size())
+        };
     });
     value
 }

@@ -11,7 +11,9 @@ use std::fmt::Write;
 #[derive(Clone, Copy, Debug)]
 pub struct Rank<const LARGEST: bool, const NAN_WINS: bool, const ZEROS_TIE: bool>;
 
-impl<const LARGEST: bool, const NAN_WINS: bool, const ZEROS_TIE: bool> Rank<LARGEST, NAN_WINS, ZEROS_TIE> {
+impl<const LARGEST: bool, const NAN_WINS: bool, const ZEROS_TIE: bool>
+    Rank<LARGEST, NAN_WINS, ZEROS_TIE>
+{
     /// The least key wins.
     #[inline(always)]
     fn key(kind: Kind, bits: u128) -> u128 {
@@ -34,11 +36,17 @@ impl<T: Element, const LARGEST: bool, const NAN_WINS: bool, const ZEROS_TIE: boo
 
     #[inline(always)]
     fn evaluate(&self, (a, b): (T, T)) -> i32 {
+        if const { ZEROS_TIE && !NAN_WINS && is_native::<T>() } {
+            let wins = |a: T, b: T| beats::<T, LARGEST>(a, b) | (equals(a, a) & !equals(b, b));
+            return if wins(b, a) { 1 } else { -i32::from(wins(a, b)) };
+        }
         let mut rank = 0;
         T::visit_scalars(0, &mut |at, kind| {
             if rank == 0 {
-                // SAFETY: `Layout` lists scalars that lie within the value.
-                let key = |value: &T| Self::key(kind, unsafe { kind.read((&raw const *value).cast::<u8>().add(at)) });
+                let key = |value: &T| {
+                    // SAFETY: `Layout` lists scalars that lie within the value.
+                    Self::key(kind, unsafe { kind.read((&raw const *value).cast::<u8>().add(at)) })
+                };
                 rank = key(&a).cmp(&key(&b)) as i32;
             }
         });
@@ -85,6 +93,13 @@ pub fn worst<T: Element, const LARGEST: bool>() -> T {
         (false, true) => 0,
         (false, false) => u128::MAX,
     })
+}
+
+const fn is_native<T: Element>() -> bool {
+    matches!(
+        T::KIND,
+        Some(Kind::Bool | Kind::Unsigned(..=8) | Kind::Signed(..=8) | Kind::F32 | Kind::F64)
+    )
 }
 
 /// Compares as the processor does, where it has the type, so that loops vectorise. NaN may be

@@ -66,6 +66,10 @@ primitives! {
 }
 primitives!(bool, u8, |value| Exact::U64(value.into()), |exact| f64::from_exact(exact) != 0.0);
 #[cfg(feature = "half")]
-primitives!(half::f16, u16, |value| Exact::F32(value.to_f32()), |exact| Self::from_f32(f32::from_exact(exact)));
+primitives!(half::f16, u16, |value| Exact::F32(value.to_f32()), |exact| Self::from_f32(
+    f32::from_exact(exact)
+));
 #[cfg(feature = "half")]
-primitives!(half::bf16, u16, |value| Exact::F32(value.to_f32()), |exact| Self::from_f32(f32::from_exact(exact)));
+primitives!(half::bf16, u16, |value| Exact::F32(value.to_f32()), |exact| Self::from_f32(
+    f32::from_exact(exact)
+));

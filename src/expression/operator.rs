@@ -7,7 +7,7 @@ use crate::Element;
 use crate::call::Builtin;
 use crate::cpu::kernels::{Closure, Kernels};
 use crate::gpu::{Program, type_name};
-use crate::ops::internal::{Spelling, Name};
+use crate::ops::internal::{Name, Spelling};
 use crate::ops::{Associative, Function, Operator};
 use std::fmt;
 use std::marker::PhantomData;
@@ -102,7 +102,10 @@ where
     }
 }
 
-impl<T: Element, S: Spelling, L, N, D> Associative<T> for Op<S, L, N, D> where Self: Function<(T, T), Output = T> {}
+impl<T: Element, S: Spelling, L, N, D> Associative<T> for Op<S, L, N, D> where
+    Self: Function<(T, T), Output = T>
+{
+}
 
 /// A value that travels as a kernel argument.
 #[derive(Clone, Copy)]
@@ -155,7 +158,8 @@ impl<T: Element, Rest: Captures> Captures for (Captured<T>, Rest) {
     }
 
     fn symbols<R: Element>((at, rest): Self::Placed, tracer: &Tracer<R>) -> Self::Symbols {
-        let value = tracer.declare(format_args!("extract<{}>(args.captured, {at})", type_name::<T>()));
+        let value =
+            tracer.declare(format_args!("extract<{}>(args.captured, {at})", type_name::<T>()));
         (value, Rest::symbols(rest, tracer))
     }
 }

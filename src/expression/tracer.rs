@@ -42,7 +42,13 @@ impl<T: Layout> fmt::Display for Symbol<T> {
         match self.part {
             None => write!(f, "v{}", self.variable),
             Some((at, more)) => {
-                write!(f, "part<{}, {at}>(v{}, {})", type_name::<T>(), self.variable, variable_or_zero(more))
+                write!(
+                    f,
+                    "part<{}, {at}>(v{}, {})",
+                    type_name::<T>(),
+                    self.variable,
+                    variable_or_zero(more)
+                )
             }
         }
     }
@@ -85,7 +91,12 @@ pub struct Tracer<R> {
 
 impl<R: Element> Tracer<R> {
     pub(super) fn new() -> Self {
-        Self { body: RefCell::default(), variables: Cell::new(0), uses_f64: Cell::new(false), result: PhantomData }
+        Self {
+            body: RefCell::default(),
+            variables: Cell::new(0),
+            uses_f64: Cell::new(false),
+            result: PhantomData,
+        }
     }
 
     /// The body, and whether it needs f64.
@@ -109,7 +120,11 @@ impl<R: Element> Tracer<R> {
 
     pub(super) fn compute<T: Layout>(&self, function: &str, operands: &[String]) -> Symbol<T> {
         let call = format!("math::{function}({})", operands.join(", "));
-        self.declare(if is_half::<T>() { format!("{}::nearest({call})", type_name::<T>()) } else { call })
+        self.declare(if is_half::<T>() {
+            format!("{}::nearest({call})", type_name::<T>())
+        } else {
+            call
+        })
     }
 
     /// Literals travel as bits, so that no compiler parses one differently.
@@ -117,7 +132,12 @@ impl<R: Element> Tracer<R> {
         let mut words = vec![0u32; size_of::<T>().div_ceil(4)];
         write_bytes(&value, bytemuck::cast_slice_mut(&mut words));
         let list: Vec<String> = words.iter().map(|word| format!("{word:#x}u")).collect();
-        self.declare(format_args!("copy_bits<{}>(Words<{}>{{{{{}}}}})", type_name::<T>(), list.len(), list.join(", ")))
+        self.declare(format_args!(
+            "copy_bits<{}>(Words<{}>{{{{{}}}}})",
+            type_name::<T>(),
+            list.len(),
+            list.join(", ")
+        ))
     }
 
     pub fn blank<T: Layout>(&self, _example: T) -> Symbol<T> {
@@ -154,10 +174,15 @@ impl<R: Element> Tracer<R> {
         self.constant(N)
     }
 
-    pub fn at<T: Element, const N: usize>(&self, index: Symbol<usize>, array: Symbol<[T; N]>) -> Symbol<T> {
+    pub fn at<T: Element, const N: usize>(
+        &self,
+        index: Symbol<usize>,
+        array: Symbol<[T; N]>,
+    ) -> Symbol<T> {
         let (at, more) = array.part.unwrap_or_default();
         let (outer, last, size) = (variable_or_zero(more), N - 1, size_of::<T>());
-        let more: Symbol<u32> = self.declare(format_args!("{outer} + u32(smaller<u64>({index}, {last})) * {size}"));
+        let more: Symbol<u32> =
+            self.declare(format_args!("{outer} + u32(smaller<u64>({index}, {last})) * {size}"));
         Symbol { variable: array.variable, part: Some((at, Some(more.variable))), ty: PhantomData }
     }
 
@@ -177,15 +202,27 @@ impl<R: Element> Tracer<R> {
         self.same_bits(bits)
     }
 
-    pub fn shift_left<T: Integer, Count: Integer>(&self, value: Symbol<T>, count: Symbol<Count>) -> Symbol<T> {
+    pub fn shift_left<T: Integer, Count: Integer>(
+        &self,
+        value: Symbol<T>,
+        count: Symbol<Count>,
+    ) -> Symbol<T> {
         self.shl(value, self.cast(count))
     }
 
-    pub fn shift_right<T: Integer, Count: Integer>(&self, value: Symbol<T>, count: Symbol<Count>) -> Symbol<T> {
+    pub fn shift_right<T: Integer, Count: Integer>(
+        &self,
+        value: Symbol<T>,
+        count: Symbol<Count>,
+    ) -> Symbol<T> {
         self.shr(value, self.cast(count))
     }
 
-    pub fn call<A: Arguments, F: Function<A>>(&self, callee: &Named<F, A>, arguments: A::Symbols) -> Symbol<F::Output> {
+    pub fn call<A: Arguments, F: Function<A>>(
+        &self,
+        callee: &Named<F, A>,
+        arguments: A::Symbols,
+    ) -> Symbol<F::Output> {
         self.declare(format_args!("{}::call(args, {})", callee.name, A::list(arguments)))
     }
 
@@ -214,8 +251,13 @@ impl<R: Element> Tracer<R> {
         body: impl FnOnce(Symbol<T>) -> Symbol<()>,
     ) -> Symbol<()> {
         let one = self.cast(self.constant(1u8));
-        let (more, last) = if is_closed { (self.le(start, end), end) } else { (self.lt(start, end), self.sub(end, one)) };
-        let (first, last, step) = if is_reversed { (last, start, self.neg(one)) } else { (start, last, one) };
+        let (more, last) = if is_closed {
+            (self.le(start, end), end)
+        } else {
+            (self.lt(start, end), self.sub(end, one))
+        };
+        let (first, last, step) =
+            if is_reversed { (last, start, self.neg(one)) } else { (start, last, one) };
         let next = self.read(first);
         self.emit(format_args!("while ({more}) {{"));
         let current = self.read(next);

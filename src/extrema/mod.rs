@@ -3,8 +3,8 @@
 pub(crate) mod reductions;
 
 use crate::device::Gpu;
-use crate::element::order::{Rank, worst};
 use crate::element::from_low_bits;
+use crate::element::order::{Rank, worst};
 use crate::gpu::bindings::SF_LAST;
 use crate::gpu::{Job, Program};
 use crate::mask::with_flags;
@@ -63,7 +63,11 @@ impl Queue {
     /// As for [`reduce`](Self::reduce).
     #[inline]
     #[doc(alias = "MAXLOC", alias = "argmax", alias = "nanargmax", alias = "max_element")]
-    pub fn max_loc<T: Element>(&self, input: impl Selection<Item = T>, ties: Ties) -> Result<Option<(usize, T)>> {
+    pub fn max_loc<T: Element>(
+        &self,
+        input: impl Selection<Item = T>,
+        ties: Ties,
+    ) -> Result<Option<(usize, T)>> {
         self.extreme_at::<T, _, true>(&input, ties)
     }
 
@@ -73,7 +77,11 @@ impl Queue {
     /// As for [`reduce`](Self::reduce).
     #[inline]
     #[doc(alias = "MINLOC", alias = "argmin", alias = "nanargmin", alias = "min_element")]
-    pub fn min_loc<T: Element>(&self, input: impl Selection<Item = T>, ties: Ties) -> Result<Option<(usize, T)>> {
+    pub fn min_loc<T: Element>(
+        &self,
+        input: impl Selection<Item = T>,
+        ties: Ties,
+    ) -> Result<Option<(usize, T)>> {
         self.extreme_at::<T, _, false>(&input, ties)
     }
 
@@ -82,11 +90,17 @@ impl Queue {
     /// # Errors
     /// As for [`reduce`](Self::reduce).
     #[doc(alias = "minmax")]
-    pub fn min_max_val<T: Element, S: Selection<Item = T>>(&self, input: S) -> Result<Option<(T, T)>> {
+    pub fn min_max_val<T: Element, S: Selection<Item = T>>(
+        &self,
+        input: S,
+    ) -> Result<Option<(T, T)>> {
         if const { !S::IS_MASKED } {
             return self.total_of(&input.all_values(), &both(&Direct(Min), &Direct(Max)));
         }
-        let found = self.total_of(&reductions::flagged_pairs(&input), &Direct(crate::reduction::optional(&reductions::widest())))?;
+        let found = self.total_of(
+            &reductions::flagged_pairs(&input),
+            &Direct(crate::reduction::optional(&reductions::widest())),
+        )?;
         Ok(found.and_then(|(pair, is_selected)| is_selected.then_some(pair)))
     }
 
@@ -95,12 +109,21 @@ impl Queue {
     /// # Errors
     /// As for [`reduce`](Self::reduce).
     #[doc(alias = "minmax_element", alias = "argminmax")]
-    pub fn min_max_loc<T: Element, S: Selection<Item = T>>(&self, input: S, ties: Ties) -> Result<Option<[(usize, T); 2]>> {
+    pub fn min_max_loc<T: Element, S: Selection<Item = T>>(
+        &self,
+        input: S,
+        ties: Ties,
+    ) -> Result<Option<[(usize, T); 2]>> {
         let found = if const { S::IS_MASKED } {
-            let (least, greatest) = (masked_locating::<T, usize, false>(ties), masked_locating::<T, usize, true>(ties));
-            self.total_of(&with_flags(&input, op!(|value: T, keep: bool| (value, keep))), &both(&least, &greatest))?
+            let (least, greatest) =
+                (masked_locating::<T, usize, false>(ties), masked_locating::<T, usize, true>(ties));
+            self.total_of(
+                &with_flags(&input, op!(|value: T, keep: bool| (value, keep))),
+                &both(&least, &greatest),
+            )?
         } else {
-            let (least, greatest) = (locating::<T, usize, false>(ties), locating::<T, usize, true>(ties));
+            let (least, greatest) =
+                (locating::<T, usize, false>(ties), locating::<T, usize, true>(ties));
             self.total_of(&input.all_values(), &both(&least, &greatest))?
         };
         let found = found.filter(|(least, _)| least.1 != usize::MAX);
@@ -109,28 +132,44 @@ impl Queue {
 
     /// What is not selected is made the worst of values. Only if that wins does the mask matter.
     #[inline(always)]
-    fn extreme<T: Element, S: Selection<Item = T>, const LARGEST: bool>(&self, input: &S, op: impl Associative<T>) -> Result<Option<T>> {
+    fn extreme<T: Element, S: Selection<Item = T>, const LARGEST: bool>(
+        &self,
+        input: &S,
+        op: impl Associative<T>,
+    ) -> Result<Option<T>> {
         let found = self.total(input.filled_with(worst::<T, LARGEST>()), None, op)?;
         if const { S::IS_MASKED } && found.is_some_and(is_worst::<T, LARGEST>) {
-            let any = self.total_of(&with_flags(input, op!(|_: T, keep: bool| keep)), &Direct(BitOr))?;
+            let any =
+                self.total_of(&with_flags(input, op!(|_: T, keep: bool| keep)), &Direct(BitOr))?;
             return Ok(found.filter(|_| any == Some(true)));
         }
         Ok(found)
     }
 
     #[inline(always)]
-    fn extreme_at<T: Element, S: Selection<Item = T>, const LARGEST: bool>(&self, input: &S, ties: Ties) -> Result<Option<(usize, T)>> {
-        let found = self.locate::<T, _, LARGEST>(&input.filled_with(worst::<T, LARGEST>()), ties)?;
+    fn extreme_at<T: Element, S: Selection<Item = T>, const LARGEST: bool>(
+        &self,
+        input: &S,
+        ties: Ties,
+    ) -> Result<Option<(usize, T)>> {
+        let found =
+            self.locate::<T, _, LARGEST>(&input.filled_with(worst::<T, LARGEST>()), ties)?;
         if const { S::IS_MASKED } && found.is_some_and(|(_, value)| is_worst::<T, LARGEST>(value)) {
             let pairs = with_flags(input, op!(|value: T, keep: bool| (value, keep)));
             let found = self.total_of(&pairs, &masked_locating::<T, usize, LARGEST>(ties))?;
-            return Ok(found.filter(|found| found.1 != usize::MAX).map(|(value, at, _)| (at, value)));
+            return Ok(found
+                .filter(|found| found.1 != usize::MAX)
+                .map(|(value, at, _)| (at, value)));
         }
         Ok(found)
     }
 
     #[inline]
-    fn locate<T: Element, I: Input<Item = T>, const LARGEST: bool>(&self, input: &I, ties: Ties) -> Result<Option<(usize, T)>> {
+    fn locate<T: Element, I: Input<Item = T>, const LARGEST: bool>(
+        &self,
+        input: &I,
+        ties: Ties,
+    ) -> Result<Option<(usize, T)>> {
         let reduction = locating::<T, usize, LARGEST>(ties);
         let Some(builtin) = (const { Extreme::<LARGEST>::builtin::<T>() }) else {
             return Ok(self.total_of(input, &reduction)?.map(|(value, at, _)| (at, value)));

@@ -22,10 +22,12 @@ pub fn nothing<T: Element, I: Index, const LARGEST: bool>() -> Located<T, I> {
 }
 
 #[inline(always)]
-fn joining<T: Element, I: Index, const LARGEST: bool, const IS_MASKED: bool>(ties: Ties) -> impl Associative<Located<T, I>> + Copy {
-    let (rank, least_to_lose) = (Rank::<LARGEST, false, true>, i32::from(ties == Ties::First));
-    op!([rank, least_to_lose] |a: Located<T, I>, b: Located<T, I>| {
-        let mut loses = rank(a.0, b.0) >= least_to_lose;
+fn joining<T: Element, I: Index, const LARGEST: bool, const IS_MASKED: bool>(
+    ties: Ties,
+) -> impl Associative<Located<T, I>> + Copy {
+    let (rank, last) = (Rank::<LARGEST, false, true>, ties == Ties::Last);
+    op!([rank, last] |a: Located<T, I>, b: Located<T, I>| {
+        let mut loses = (rank(a.0, b.0) > 0) | (last & (rank(b.0, a.0) <= 0));
         if IS_MASKED {
             loses = (b.1 != I::MAX) & ((a.1 == I::MAX) | loses);
         }
@@ -34,19 +36,26 @@ fn joining<T: Element, I: Index, const LARGEST: bool, const IS_MASKED: bool>(tie
 }
 
 #[inline(always)]
-pub fn locating<T: Element, I: Index, const LARGEST: bool>(ties: Ties) -> impl Reduction<T, Total = Located<T, I>> {
+pub fn locating<T: Element, I: Index, const LARGEST: bool>(
+    ties: Ties,
+) -> impl Reduction<T, Total = Located<T, I>> {
     Lifted {
         lift: op!(|value: T| (value, 0 as I, 1 as I)),
         op: joining::<T, I, LARGEST, false>(ties),
-        fold: identity(#[inline(always)] move |level: Level, values: &[T]| {
-            let at = locate::<T, LARGEST>(level, values, ties == Ties::Last);
-            (values[at], cast(at), cast(values.len()))
-        }),
+        fold: identity(
+            #[inline(always)]
+            move |level: Level, values: &[T]| {
+                let at = locate::<T, LARGEST>(level, values, ties == Ties::Last);
+                (values[at], cast(at), cast(values.len()))
+            },
+        ),
     }
 }
 
 /// Of elements that each come with whether they are selected.
-pub fn masked_locating<T: Element, I: Index, const LARGEST: bool>(ties: Ties) -> impl Reduction<(T, bool), Total = Located<T, I>> {
+pub fn masked_locating<T: Element, I: Index, const LARGEST: bool>(
+    ties: Ties,
+) -> impl Reduction<(T, bool), Total = Located<T, I>> {
     let (none, op) = (bound::<T, LARGEST>(), joining::<T, I, LARGEST, true>(ties));
     let lift = op!([none] |(value, keep): (T, bool)| if keep { (value, 0 as I, 1 as I) } else { (none, I::MAX, 1 as I) });
     let fold = move |_: Level, values: &[(T, bool)]| {
@@ -57,7 +66,9 @@ pub fn masked_locating<T: Element, I: Index, const LARGEST: bool>(ties: Ties) ->
 }
 
 /// Each element as the range from itself to itself, with whether it is selected.
-pub fn flagged_pairs<T: Element>(input: &impl Selection<Item = T>) -> impl Input<Item = ((T, T), bool)> {
+pub fn flagged_pairs<T: Element>(
+    input: &impl Selection<Item = T>,
+) -> impl Input<Item = ((T, T), bool)> {
     with_flags(input, op!(|value: T, keep: bool| ((value, value), keep)))
 }
 

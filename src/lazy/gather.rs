@@ -64,14 +64,19 @@ impl<A: Input, I: Input<Item: Index>> Source for Gather<A, I> {
         // SAFETY: the indices' arrays follow this one, which is not empty if there is a cursor.
         unsafe {
             let index: u64 = cast(self.indices.element_at(&arrays[1..], cursor));
-            arrays[0].cast::<A::Item>().add(index.min(self.last.unwrap_or(0) as u64) as usize).read()
+            arrays[0]
+                .cast::<A::Item>()
+                .add(index.min(self.last.unwrap_or(0) as u64) as usize)
+                .read()
         }
     }
 
     fn describe_input(&self, program: &mut Program) -> String {
         let (slot, last) = (program.next_slot(), program.capture(&(self.last.unwrap_or(0) as u64)));
         let indices = self.indices.describe_input(program);
-        program.name(|program| format!("Gather<{}, {slot}, {last}, {indices}>", program.type_name::<A::Item>()))
+        program.name(|program| {
+            format!("Gather<{}, {slot}, {last}, {indices}>", program.type_name::<A::Item>())
+        })
     }
 }
 

@@ -72,7 +72,8 @@ impl<S: Source, F: Function<(S::Value,)>> Source for Map<S, F> {
     }
 
     fn describe_input(&self, program: &mut Program) -> String {
-        let (input, function) = (self.input.describe_input(program), self.function.describe(program));
+        let (input, function) =
+            (self.input.describe_input(program), self.function.describe(program));
         program.name(|_| format!("Map<{function}, {input}>"))
     }
 }
@@ -112,7 +113,8 @@ impl<T: Element, K: Sink, F: Function<(T,), Output = K::Value>> Sink for Convert
     }
 
     fn describe_output(&self, program: &mut Program) -> String {
-        let (output, function) = (self.output.describe_output(program), self.function.describe(program));
+        let (output, function) =
+            (self.output.describe_output(program), self.function.describe(program));
         program.name(|_| format!("Converted<{function}, {output}>"))
     }
 }

@@ -10,13 +10,19 @@ const MOST_AXES: usize = 8;
 /// # Errors
 /// The words have fewer bits.
 #[doc(alias = "bitset", alias = "validity")]
-pub fn bitmap<A: Input<Item: Integer> + Copy>(words: A, len: usize) -> Result<impl Input<Item = bool> + Copy> {
+pub fn bitmap<A: Input<Item: Integer> + Copy>(
+    words: A,
+    len: usize,
+) -> Result<impl Input<Item = bool> + Copy> {
     let found = words.as_plain(None).map_or(0, |words| words.len());
     if found < len.div_ceil(8 * size_of::<A::Item>()) {
         return Err(Error::Shape(format!("{found} words of a bitmap have fewer than {len} bits")));
     }
     let positions = Positions(Some(len));
-    let own_words = gather(words, map(positions, op!(|at: u64| at / const { 8 * size_of::<A::Item>() as u64 })));
+    let own_words = gather(
+        words,
+        map(positions, op!(|at: u64| at / const { 8 * size_of::<A::Item>() as u64 })),
+    );
     // A shift takes its count modulo the width.
     Ok(zip(own_words, positions, op!(|word: A::Item, at: u64| (word >> at) as u8 & 1 == 1)))
 }
@@ -46,7 +52,9 @@ pub fn strided<A: Input + Copy>(
     strides: &[isize],
 ) -> Result<impl Input<Item = A::Item, Owned = A::Owned> + Copy + use<A>> {
     let found = array.as_plain(None).map_or(0, |array| array.len());
-    let refuse = |why: &str| Error::Shape(format!("a view of shape {shape:?} and strides {strides:?} {why}"));
+    let refuse = |why: &str| {
+        Error::Shape(format!("a view of shape {shape:?} and strides {strides:?} {why}"))
+    };
     if shape.len() != strides.len() {
         return Err(refuse("needs one stride for each axis"));
     }
@@ -54,14 +62,17 @@ pub fn strided<A: Input + Copy>(
 
     // The innermost axis first. Negative strides wrap, as does the arithmetic on them.
     let (mut axes, mut rank, mut origin, mut reach) = ([(1u64, 0u64); MOST_AXES], 0, 0u64, 0u128);
-    for (&size, &stride) in shape.iter().zip(strides).rev().filter(|(size, _)| len > 0 && **size > 1) {
+    for (&size, &stride) in
+        shape.iter().zip(strides).rev().filter(|(size, _)| len > 0 && **size > 1)
+    {
         let span = (size as u128 - 1) * stride.unsigned_abs() as u128;
         reach = reach.saturating_add(span);
         origin = origin.wrapping_add(if stride < 0 { span as u64 } else { 0 });
         match axes[..rank].last_mut() {
             Some(inner) if inner.0.wrapping_mul(inner.1) == stride as u64 => inner.0 *= size as u64,
             _ => {
-                *axes.get_mut(rank).ok_or_else(|| refuse("has too many axes"))? = (size as u64, stride as u64);
+                *axes.get_mut(rank).ok_or_else(|| refuse("has too many axes"))? =
+                    (size as u64, stride as u64);
                 rank += 1;
             }
         }

@@ -42,7 +42,10 @@ impl<L: Source, R: Source, F: Function<(L::Value, R::Value)>> Source for Zip<L, 
     unsafe fn element_at(&self, arrays: &[*const u8], cursor: Cursor) -> F::Output {
         // SAFETY: passed on to the caller. The right side's arrays follow the left's.
         self.function.evaluate(unsafe {
-            (self.left.element_at(arrays, cursor), self.right.element_at(&arrays[L::ARRAYS..], cursor))
+            (
+                self.left.element_at(arrays, cursor),
+                self.right.element_at(&arrays[L::ARRAYS..], cursor),
+            )
         })
     }
 

@@ -52,7 +52,9 @@ impl Lines<'_, Axis<'_>> {
 
 pub fn element_count(shape: &[usize]) -> Result<usize> {
     let count = shape.iter().try_fold(1usize, |count, size| count.checked_mul(*size));
-    count.or(shape.contains(&0).then_some(0)).ok_or_else(|| Error::Shape(format!("shape {shape:?} has too many elements")))
+    count
+        .or(shape.contains(&0).then_some(0))
+        .ok_or_else(|| Error::Shape(format!("shape {shape:?} has too many elements")))
 }
 
 /// The subscripts of a flat position in a row-major array. For a column-major one, reverse the shape
@@ -86,7 +88,9 @@ impl Axis<'_> {
         };
         let count = element_count(shape)?;
         if count != len {
-            return Err(Error::Shape(format!("shape {shape:?} has {count} elements, but the input has {len}")));
+            return Err(Error::Shape(format!(
+                "shape {shape:?} has {count} elements, but the input has {len}"
+            )));
         }
         let (slow, fast) = if self.is_column_major { (after, before) } else { (before, after) };
         let [blocks, width] = match slow.contains(&0) || fast.contains(&0) {
@@ -104,21 +108,39 @@ impl Division for Axis<'_> {
 }
 
 impl Divide for Axis<'_> {
-    fn reduce<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>>(&self, call: Call<'_, I, K, R>) -> Result<usize> {
+    fn reduce<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>>(
+        &self,
+        call: Call<'_, I, K, R>,
+    ) -> Result<usize> {
         let (operands, Call { queue, input, reduction, .. }) = (call.operands()?, &call);
         let (len, (grid, count)) = (operands.len(), self.grid(operands.len())?);
         operands.expect_lines(count, false)?;
         if len == 0 && count > 0 {
             drop(operands);
-            return call.queue.copy_between(constant(call.seed.value, count), call.sink).map(|()| count);
+            return call
+                .queue
+                .copy_between(constant(call.seed.value, count), call.sink)
+                .map(|()| count);
         }
         // SAFETY: these are the listed arrays, on the host, and each line is put once.
         let on_cpu = |addresses: &Addresses| unsafe {
             let (put, level) = (call.putter(addresses, count), queue.level);
-            queue.with_feed(input, (addresses, 0), len, || false, |feed| match grid.width {
-                1 => lines::reduce(level, feed, &Rows::new(len, grid.len, Feed::<I::Item>::MOST), reduction, put),
-                _ => columns::reduce(level, feed, grid, reduction, put),
-            });
+            queue.with_feed(
+                input,
+                (addresses, 0),
+                len,
+                || false,
+                |feed| match grid.width {
+                    1 => lines::reduce(
+                        level,
+                        feed,
+                        &Rows::new(len, grid.len, Feed::<I::Item>::MOST),
+                        reduction,
+                        put,
+                    ),
+                    _ => columns::reduce(level, feed, grid, reduction, put),
+                },
+            );
             Ok(())
         };
         let on_gpu = |gpu: &Gpu, mut job: Job| {
@@ -148,9 +170,16 @@ impl Divide for Axis<'_> {
         let (len, (grid, _)) = (operands.len(), self.grid(operands.len())?);
         // SAFETY: these are the listed arrays, on the host.
         let on_cpu = |addresses: &Addresses| unsafe {
-            queue.with_flow(&source, &sink, addresses, (len, operands.reads_output), |flow| match grid.width {
-                1 => lines::sweep(queue.level, flow, &Rows::new(len, grid.len, Feed::<T>::MOST), &sweep),
-                _ => columns::sweep(queue.level, flow, grid, &sweep),
+            queue.with_flow(&source, &sink, addresses, (len, operands.reads_output), |flow| {
+                match grid.width {
+                    1 => lines::sweep(
+                        queue.level,
+                        flow,
+                        &Rows::new(len, grid.len, Feed::<T>::MOST),
+                        &sweep,
+                    ),
+                    _ => columns::sweep(queue.level, flow, grid, &sweep),
+                }
             });
             Ok(())
         };
@@ -165,7 +194,8 @@ impl Divide for Axis<'_> {
             }
         };
         let named = |algorithm: &str, cuts: &str, program: &mut Program| {
-            let (Sides { input, output, .. }, op) = (Sides::describe(program, &source, &sink), sweep.describe(program));
+            let (Sides { input, output, .. }, op) =
+                (Sides::describe(program, &source, &sink), sweep.describe(program));
             program.name(|_| format!("{algorithm}, {op}, {input}, {output}{cuts}"))
         };
         match grid.width {

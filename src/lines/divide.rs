@@ -50,7 +50,8 @@ impl<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>> Call<'_, I, K, 
     /// The operator, input and output in a kernel's name.
     pub fn describe(&self, program: &mut Program) -> String {
         let input = self.input.describe_input(program);
-        let ((op, input), output) = (self.reduction.describe(program, input), self.sink.describe_output(program));
+        let ((op, input), output) =
+            (self.reduction.describe(program, input), self.sink.describe_output(program));
         program.name(|_| format!("{op}, {input}, {output}"))
     }
 
@@ -59,7 +60,11 @@ impl<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>> Call<'_, I, K, 
     /// # Safety
     /// `addresses` must be those of the listed arrays, on the host, with outputs of `len` elements.
     /// The function must be called at most once for each line.
-    pub unsafe fn putter(&self, addresses: &Addresses, len: usize) -> impl Fn(usize, Option<K::Value>) + Sync + Copy {
+    pub unsafe fn putter(
+        &self,
+        addresses: &Addresses,
+        len: usize,
+    ) -> impl Fn(usize, Option<K::Value>) + Sync + Copy {
         let (addresses, seed) = (*addresses, self.seed);
         move |line, total| {
             assert!(line < len);
@@ -75,7 +80,10 @@ impl<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>> Call<'_, I, K, 
 
 pub trait Divide {
     /// Returns the number of lines.
-    fn reduce<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>>(&self, call: Call<'_, I, K, R>) -> Result<usize>;
+    fn reduce<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>>(
+        &self,
+        call: Call<'_, I, K, R>,
+    ) -> Result<usize>;
 
     /// With `MIRRORED`, the source and sink are reversed, and the lines must be too.
     fn sweep<T: Element, const MIRRORED: bool>(

@@ -40,7 +40,11 @@ impl Queue {
     /// assert_eq!((&keys[..runs], &sums[..runs]), (&[8, 2, 8][..], &[3, 4, 8][..]));
     /// # Ok::<(), scanfold::Error>(())
     /// ```
-    #[doc(alias = "reduce_by_key", alias = "inclusive_scan_by_key", alias = "exclusive_scan_by_key")]
+    #[doc(
+        alias = "reduce_by_key",
+        alias = "inclusive_scan_by_key",
+        alias = "exclusive_scan_by_key"
+    )]
     pub fn by_key<A: Input>(&self, keys: A) -> Lines<'_, Keys<A>> {
         Lines { queue: self, division: Keys(keys) }
     }
@@ -65,7 +69,8 @@ impl<A: Input> Lines<'_, Keys<A>> {
         if const { crate::widening::is_half::<T>() } && op.is_sum() {
             use crate::widening::{Widen, narrowing, widen};
             let widened = Widen;
-            let input = crate::map(input, op!([widened] |pair: (A::Item, T)| (pair.0, widened(pair.1))));
+            let input =
+                crate::map(input, op!([widened] |pair: (A::Item, T)| (pair.0, widened(pair.1))));
             return self.reduce_pairs(input, keys, narrowing(output), widen(init), crate::ops::Sum);
         }
         self.reduce_pairs(input, keys, output, init, op)
@@ -89,8 +94,17 @@ impl<A: Input> Lines<'_, Keys<A>> {
 
 impl<A: Input> Keys<A> {
     fn describe(&self, program: &mut Program, is_mirrored: bool) -> String {
-        let (keys, rank) = (self.0.describe_input(program), Function::<(A::Item, A::Item)>::describe(&COMPARE, program));
-        program.name(|_| if is_mirrored { format!("Runs<{rank}, Reversed<{keys}>>") } else { format!("Runs<{rank}, {keys}>") })
+        let (keys, rank) = (
+            self.0.describe_input(program),
+            Function::<(A::Item, A::Item)>::describe(&COMPARE, program),
+        );
+        program.name(|_| {
+            if is_mirrored {
+                format!("Runs<{rank}, Reversed<{keys}>>")
+            } else {
+                format!("Runs<{rank}, {keys}>")
+            }
+        })
     }
 
     /// Calls `run` with the CPU's cuts of `len` elements of `T`.
@@ -105,14 +119,24 @@ impl<A: Input> Keys<A> {
         run: impl FnOnce(Runs<'_>) -> R,
     ) -> R {
         let fill = |range: Range<usize>, to: *mut u8| {
-            let (addresses, inner) = (*addresses, range.start..range.end.min(len - 1).max(range.start));
+            let (addresses, inner) =
+                (*addresses, range.start..range.end.min(len - 1).max(range.start));
             // SAFETY: every position that is read is within `len`, and a feed gives room for its range.
             unsafe {
                 let key = move |at: usize| {
                     let cursor = Cursor::new(at, len, false);
-                    self.0.element_at(&{ addresses }.inputs[slot..], if MIRRORED { cursor.flipped() } else { cursor })
+                    self.0.element_at(
+                        &{ addresses }.inputs[slot..],
+                        if MIRRORED { cursor.flipped() } else { cursor },
+                    )
                 };
-                staged::fill(queue.level, inner.clone(), to, #[inline(always)] move |at| COMPARE.evaluate((key(at), key(at + 1))) != 0);
+                staged::fill(
+                    queue.level,
+                    inner.clone(),
+                    to,
+                    #[inline(always)]
+                    move |at| COMPARE.evaluate((key(at), key(at + 1))) != 0,
+                );
                 to.add(inner.len()).write_bytes(1, range.len() - inner.len());
             }
         };
@@ -130,12 +154,21 @@ impl<A: Input> Division for Keys<A> {
 }
 
 impl<A: Input> Divide for Keys<A> {
-    fn reduce<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>>(&self, call: Call<'_, I, K, R>) -> Result<usize> {
+    fn reduce<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>>(
+        &self,
+        call: Call<'_, I, K, R>,
+    ) -> Result<usize> {
         let (mut operands, Call { queue, input, reduction, .. }) = (call.operands()?, &call);
         operands.add_source(&self.0)?;
         operands.reads_output = true;
         let (len, room) = (operands.len(), operands.expect_lines(0, true)?);
-        let fits = |runs: usize| if runs <= room { Ok(runs) } else { Err(Error::LineCount { lines: runs, output: room }) };
+        let fits = |runs: usize| {
+            if runs <= room {
+                Ok(runs)
+            } else {
+                Err(Error::LineCount { lines: runs, output: room })
+            }
+        };
         let describe = |program: &mut Program| {
             let (parts, cuts) = (call.describe(program), self.describe(program, false));
             program.name(|_| format!("TileReduce, {parts}, {cuts}"))
@@ -144,7 +177,13 @@ impl<A: Input> Divide for Keys<A> {
         let on_cpu = |addresses: &Addresses| unsafe {
             self.with_cuts::<I::Item, _, false>(queue, (addresses, I::ARRAYS), len, |mut cuts| {
                 let (runs, put) = (fits(cuts.count())?, call.putter(addresses, room));
-                queue.with_feed(input, (addresses, 0), len, || false, |feed| lines::reduce(queue.level, feed, &cuts, reduction, put));
+                queue.with_feed(
+                    input,
+                    (addresses, 0),
+                    len,
+                    || false,
+                    |feed| lines::reduce(queue.level, feed, &cuts, reduction, put),
+                );
                 Ok(runs)
             })
         };
@@ -176,14 +215,17 @@ impl<A: Input> Divide for Keys<A> {
         let (len, slot) = (operands.len(), operands.next_slot());
         operands.add_source(&self.0)?;
         let describe = |program: &mut Program| {
-            let (Sides { input, output, .. }, op) = (Sides::describe(program, &source, &sink), sweep.describe(program));
+            let (Sides { input, output, .. }, op) =
+                (Sides::describe(program, &source, &sink), sweep.describe(program));
             let cuts = self.describe(program, MIRRORED);
             program.name(|_| format!("TileScan, {op}, {input}, {output}, {cuts}"))
         };
         // SAFETY: these are the listed arrays, on the host.
         let on_cpu = |addresses: &Addresses| unsafe {
             self.with_cuts::<T, _, MIRRORED>(queue, (addresses, slot), len, |cuts| {
-                queue.with_flow(&source, &sink, addresses, (len, operands.reads_output), |flow| lines::sweep(queue.level, flow, &cuts, &sweep));
+                queue.with_flow(&source, &sink, addresses, (len, operands.reads_output), |flow| {
+                    lines::sweep(queue.level, flow, &cuts, &sweep)
+                });
             });
             Ok(())
         };

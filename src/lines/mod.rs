@@ -8,8 +8,8 @@ mod reduce;
 mod sinks;
 mod sweep;
 
-pub use axis::{Axis, unravel};
 pub(crate) use axis::element_count;
+pub use axis::{Axis, unravel};
 pub use keys::Keys;
 pub use offsets::Offsets;
 

@@ -5,7 +5,6 @@ use crate::cpu::staged::Feed;
 use crate::cpu::sweep::Sweep;
 use crate::cpu::{cuts::Segments, lines};
 use crate::device::Gpu;
-use crate::gpu::bindings::SF_MIRRORED;
 use crate::gpu::{Job, Program};
 use crate::placement::{Addresses, Operands};
 use crate::reduction::{Direct, Reduction};
@@ -67,7 +66,9 @@ impl<A: Input<Item: Index>> Offsets<A> {
     }
 
     fn segments(&self) -> Result<usize> {
-        self.slice().len().checked_sub(1).ok_or_else(|| Error::Shape("n segments need n + 1 offsets, and there are none".to_owned()))
+        self.slice().len().checked_sub(1).ok_or_else(|| {
+            Error::Shape("n segments need n + 1 offsets, and there are none".to_owned())
+        })
     }
 
     fn check(&self, queue: &Queue) -> Result<Checked> {
@@ -79,7 +80,9 @@ impl<A: Input<Item: Index>> Offsets<A> {
         let (segments, offsets) = (self.segments()?, self.slice());
         operands.add_table(offsets.untyped())?;
         let is_unread = operands.len() + segments == 0;
-        if (self.checked.is_some() || offsets.gpu().is_none() || is_unread) && self.check(queue)?.last > operands.len() as u64 {
+        if (self.checked.is_some() || offsets.gpu().is_none() || is_unread)
+            && self.check(queue)?.last > operands.len() as u64
+        {
             return Err(Error::BadOffsets);
         }
         Ok(segments)
@@ -89,10 +92,18 @@ impl<A: Input<Item: Index>> Offsets<A> {
     ///
     /// # Safety
     /// `address` must be that of the offsets on the host, for `'a`.
-    unsafe fn cuts<'a, T: Element>(&self, queue: &Queue, address: *const u8, len: usize, is_mirrored: bool) -> Result<Segments<'a, A::Item>> {
+    unsafe fn cuts<'a, T: Element>(
+        &self,
+        queue: &Queue,
+        address: *const u8,
+        len: usize,
+        is_mirrored: bool,
+    ) -> Result<Segments<'a, A::Item>> {
         // SAFETY: passed on to the caller.
         let offsets = unsafe { std::slice::from_raw_parts(address.cast(), self.slice().len()) };
-        if self.slice().gpu().is_some() && measure(queue, Slice::from(offsets), offsets.len() - 1)?.last > len as u64 {
+        if self.slice().gpu().is_some()
+            && measure(queue, Slice::from(offsets), offsets.len() - 1)?.last > len as u64
+        {
             return Err(Error::BadOffsets);
         }
         Ok(Segments { offsets, len, size: Feed::<T>::MOST, is_mirrored })
@@ -102,7 +113,11 @@ impl<A: Input<Item: Index>> Offsets<A> {
 /// Reads the offsets where they are.
 fn measure<I: Index>(queue: &Queue, offsets: Slice<'_, I>, segments: usize) -> Result<Checked> {
     // A negative offset is huge here, so it overruns any input or is followed by a decrease.
-    let length = op!(|start: I, end: I| if (end as u64) < start as u64 { u64::MAX } else { end as u64 - start as u64 });
+    let length = op!(|start: I, end: I| if (end as u64) < start as u64 {
+        u64::MAX
+    } else {
+        end as u64 - start as u64
+    });
     let lengths = zip(offsets.slice(..segments)?, offsets.slice(1..)?, length);
     let longest = queue.leaving_slices().total_of(&lengths, &Direct(crate::ops::Max))?.unwrap_or(0);
     let last = match offsets.on_host() {
@@ -113,9 +128,9 @@ fn measure<I: Index>(queue: &Queue, offsets: Slice<'_, I>, segments: usize) -> R
     (longest < u64::MAX && last >= I::default()).then_some(checked).ok_or(Error::BadOffsets)
 }
 
-fn describe<I: Index>(program: &mut Program) -> String {
-    let list = program.array::<I>();
-    program.name(|_| format!("Offsets<{list}>"))
+fn describe<I: Index>(program: &mut Program, is_mirrored: bool) -> String {
+    let slot = program.next_slot();
+    program.name(|program| format!("Offsets<{}, {slot}, {is_mirrored}>", program.type_name::<I>()))
 }
 
 impl<A: Input<Item: Index>> Division for Offsets<A> {
@@ -125,25 +140,36 @@ impl<A: Input<Item: Index>> Division for Offsets<A> {
 }
 
 impl<A: Input<Item: Index>> Divide for Offsets<A> {
-    fn reduce<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>>(&self, call: Call<'_, I, K, R>) -> Result<usize> {
+    fn reduce<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>>(
+        &self,
+        call: Call<'_, I, K, R>,
+    ) -> Result<usize> {
         let (mut operands, Call { queue, input, reduction, .. }) = (call.operands()?, &call);
         let (len, segments) = (operands.len(), self.list(&mut operands, queue)?);
         operands.expect_lines(segments, false)?;
         let describe = |program: &mut Program| {
-            let (parts, cuts) = (call.describe(program), describe::<A::Item>(program));
+            let (parts, cuts) = (call.describe(program), describe::<A::Item>(program, false));
             program.name(|_| format!("TileReduce, {parts}, {cuts}"))
         };
         // SAFETY: these are the listed arrays, on the host, and each line is put once.
         let on_cpu = |addresses: &Addresses| unsafe {
             let cuts = self.cuts::<I::Item>(queue, addresses.inputs[I::ARRAYS], len, false)?;
             let put = call.putter(addresses, segments);
-            queue.with_feed(input, (addresses, 0), len, || false, |feed| lines::reduce(queue.level, feed, &cuts, reduction, put));
+            queue.with_feed(
+                input,
+                (addresses, 0),
+                len,
+                || false,
+                |feed| lines::reduce(queue.level, feed, &cuts, reduction, put),
+            );
             Ok(())
         };
         let on_gpu = |gpu: &Gpu, mut job: Job| {
             call.seed.give_to(&mut job);
             // SAFETY: the job has the described kernel and the listed arrays, with an output for each segment.
-            unsafe { gpu.context.segments(job, segments as u64, gpu.fault.address(&gpu.context)?) }
+            unsafe {
+                gpu.context.segments(job, segments as u64, gpu.fault.address(&gpu.context)?, true)
+            }
         };
         operands.run(describe, on_cpu, on_gpu).map(|_| segments)
     }
@@ -156,26 +182,31 @@ impl<A: Input<Item: Index>> Divide for Offsets<A> {
         sweep: impl Sweep<T>,
     ) -> Result<()> {
         let mut operands = Operands::for_rewrite(queue, &source, &sink)?;
-        let (len, slot, segments) = (operands.len(), operands.next_slot(), self.list(&mut operands, queue)?);
+        let (len, slot, segments) =
+            (operands.len(), operands.next_slot(), self.list(&mut operands, queue)?);
         if len == 0 && self.check(queue)?.last > 0 {
             return Err(Error::BadOffsets);
         }
         let describe = |program: &mut Program| {
-            let (Sides { input, output, .. }, op) = (Sides::describe(program, &source, &sink), sweep.describe(program));
-            let cuts = describe::<A::Item>(program);
+            let (Sides { input, output, .. }, op) =
+                (Sides::describe(program, &source, &sink), sweep.describe(program));
+            let cuts = describe::<A::Item>(program, MIRRORED);
             program.name(|_| format!("TileScan, {op}, {input}, {output}, {cuts}"))
         };
         // SAFETY: these are the listed arrays, on the host.
         let on_cpu = |addresses: &Addresses| unsafe {
             let cuts = self.cuts::<T>(queue, addresses.inputs[slot], len, MIRRORED)?;
-            queue.with_flow(&source, &sink, addresses, (len, operands.reads_output), |flow| lines::sweep(queue.level, flow, &cuts, &sweep));
+            queue.with_flow(&source, &sink, addresses, (len, operands.reads_output), |flow| {
+                lines::sweep(queue.level, flow, &cuts, &sweep)
+            });
             Ok(())
         };
         let on_gpu = |gpu: &Gpu, mut job: Job| {
             job.set_start(sweep.start());
-            job.args.flags |= if MIRRORED { SF_MIRRORED } else { 0 };
             // SAFETY: the job has the described kernel, and the listed arrays on its GPU.
-            unsafe { gpu.context.segments(job, segments as u64, gpu.fault.address(&gpu.context)?) }
+            unsafe {
+                gpu.context.segments(job, segments as u64, gpu.fault.address(&gpu.context)?, false)
+            }
         };
         operands.run(describe, on_cpu, on_gpu).map(drop)
     }
@@ -185,6 +216,10 @@ impl<A: Input<Item: Index>> Divide for Offsets<A> {
             return Ok(len);
         }
         let checked = self.check(queue)?;
-        if checked.last > len as u64 { Err(Error::BadOffsets) } else { Ok(checked.longest as usize) }
+        if checked.last > len as u64 {
+            Err(Error::BadOffsets)
+        } else {
+            Ok(checked.longest as usize)
+        }
     }
 }

@@ -5,13 +5,17 @@ use super::{Call, Division, Lines, Seed};
 use crate::element::order::bound;
 use crate::element::zeroed;
 use crate::expression::cast;
-use crate::extrema::reductions::{Located, flagged_pairs, locating, masked_locating, nothing, widest};
+use crate::extrema::reductions::{
+    Located, flagged_pairs, locating, masked_locating, nothing, widest,
+};
 use crate::lazy::Converted;
 use crate::mask::with_flags;
 use crate::ops::{Associative, Max, Min, Sum};
 use crate::reduction::{Direct, Reduction, both, optional};
 use crate::source::Sink;
-use crate::{Element, Error, Float, Index, Input, Number, Output, Result, Selection, Ties, map, norm, op};
+use crate::{
+    Element, Error, Float, Index, Input, Number, Output, Result, Selection, Ties, map, norm, op,
+};
 
 /// Each of these fails, before it writes, if the division does not fit the input, a mask or the
 /// output has the wrong length, or a buffer is on another device.
@@ -29,20 +33,32 @@ impl<D: Division> Lines<'_, D> {
     }
 
     /// The sum of each line, or zero for an empty one.
-    pub fn sum<T: Number>(&self, input: impl Selection<Item = T>, output: impl Output<Item = T>) -> Result<D::Count> {
+    pub fn sum<T: Number>(
+        &self,
+        input: impl Selection<Item = T>,
+        output: impl Output<Item = T>,
+    ) -> Result<D::Count> {
         let mut output = output;
         self.fold(&input, output.as_sink(), Seed::for_empty(T::default()), Sum)
     }
 
     /// [`Queue::max_val`](crate::Queue::max_val) of each line. With nothing selected it is -inf, or
     /// the least integer.
-    pub fn max_val<T: Element>(&self, input: impl Selection<Item = T>, mut output: impl Output<Item = T>) -> Result<D::Count> {
+    pub fn max_val<T: Element>(
+        &self,
+        input: impl Selection<Item = T>,
+        mut output: impl Output<Item = T>,
+    ) -> Result<D::Count> {
         self.extreme(&input, output.as_sink(), bound::<T, true>(), Max)
     }
 
     /// [`Queue::min_val`](crate::Queue::min_val) of each line. With nothing selected it is +inf, or
     /// the greatest integer.
-    pub fn min_val<T: Element>(&self, input: impl Selection<Item = T>, mut output: impl Output<Item = T>) -> Result<D::Count> {
+    pub fn min_val<T: Element>(
+        &self,
+        input: impl Selection<Item = T>,
+        mut output: impl Output<Item = T>,
+    ) -> Result<D::Count> {
         self.extreme(&input, output.as_sink(), bound::<T, false>(), Min)
     }
 
@@ -74,12 +90,22 @@ impl<D: Division> Lines<'_, D> {
     /// assert_eq!(at, [2, 0]);
     /// # Ok::<(), scanfold::Error>(())
     /// ```
-    pub fn max_loc<T: Element, I: Index>(&self, input: impl Selection<Item = T>, mut positions: impl Output<Item = I>, ties: Ties) -> Result<D::Count> {
+    pub fn max_loc<T: Element, I: Index>(
+        &self,
+        input: impl Selection<Item = T>,
+        mut positions: impl Output<Item = I>,
+        ties: Ties,
+    ) -> Result<D::Count> {
         self.locate::<T, I, _, true>(&input, positions_in(positions.as_sink()), ties)
     }
 
     /// The same for [`Queue::min_loc`](crate::Queue::min_loc).
-    pub fn min_loc<T: Element, I: Index>(&self, input: impl Selection<Item = T>, mut positions: impl Output<Item = I>, ties: Ties) -> Result<D::Count> {
+    pub fn min_loc<T: Element, I: Index>(
+        &self,
+        input: impl Selection<Item = T>,
+        mut positions: impl Output<Item = I>,
+        ties: Ties,
+    ) -> Result<D::Count> {
         self.locate::<T, I, _, false>(&input, positions_in(positions.as_sink()), ties)
     }
 
@@ -92,7 +118,11 @@ impl<D: Division> Lines<'_, D> {
         mut values: impl Output<Item = T>,
         ties: Ties,
     ) -> Result<D::Count> {
-        self.locate::<T, I, _, true>(&input, Both(positions_in(positions.as_sink()), values_in(values.as_sink())), ties)
+        self.locate::<T, I, _, true>(
+            &input,
+            Both(positions_in(positions.as_sink()), values_in(values.as_sink())),
+            ties,
+        )
     }
 
     /// [`min_loc`](Self::min_loc) and the element there, in one pass.
@@ -103,16 +133,34 @@ impl<D: Division> Lines<'_, D> {
         mut values: impl Output<Item = T>,
         ties: Ties,
     ) -> Result<D::Count> {
-        self.locate::<T, I, _, false>(&input, Both(positions_in(positions.as_sink()), values_in(values.as_sink())), ties)
+        self.locate::<T, I, _, false>(
+            &input,
+            Both(positions_in(positions.as_sink()), values_in(values.as_sink())),
+            ties,
+        )
     }
 
     /// [`Queue::norm2`](crate::Queue::norm2) of each line.
-    pub fn norm2<T: Float>(&self, input: impl Selection<Item = T>, mut output: impl Output<Item = T>) -> Result<D::Count> {
+    pub fn norm2<T: Float>(
+        &self,
+        input: impl Selection<Item = T>,
+        mut output: impl Output<Item = T>,
+    ) -> Result<D::Count> {
         let (input, sink) = (input.filled_with(zeroed()), output.as_sink());
         if const { norm::is_double::<T>() } {
-            return self.run(input, Converted::new(sink, norm::scaled_root()), norm::scaled_squares(), Seed::for_empty([0.0; 3]));
+            return self.run(
+                input,
+                Converted::new(sink, norm::scaled_root()),
+                norm::scaled_squares(),
+                Seed::for_empty([0.0; 3]),
+            );
         }
-        self.run(map(input, norm::wide_square()), Converted::new(sink, norm::wide_root()), Direct(Sum), Seed::for_empty(0.0))
+        self.run(
+            map(input, norm::wide_square()),
+            Converted::new(sink, norm::wide_root()),
+            Direct(Sum),
+            Seed::for_empty(0.0),
+        )
     }
 
     pub(super) fn run<I: Input, K: Sink>(
@@ -125,10 +173,21 @@ impl<D: Division> Lines<'_, D> {
         self.division.reduce(Call { queue: self.queue, input, sink, reduction, seed }).map(D::count)
     }
 
-    fn fold<T: Element, S: Selection<Item = T>>(&self, input: &S, sink: impl Sink<Value = T>, seed: Seed<T>, op: impl Associative<T>) -> Result<D::Count> {
+    fn fold<T: Element, S: Selection<Item = T>>(
+        &self,
+        input: &S,
+        sink: impl Sink<Value = T>,
+        seed: Seed<T>,
+        op: impl Associative<T>,
+    ) -> Result<D::Count> {
         let identity = op.identity();
         if const { S::IS_MASKED } && identity.is_none() {
-            return self.of_flagged(with_flags(input, op!(|value: T, keep: bool| (value, keep))), sink, seed, op);
+            return self.of_flagged(
+                with_flags(input, op!(|value: T, keep: bool| (value, keep))),
+                sink,
+                seed,
+                op,
+            );
         }
         let input = input.filled_with(identity.unwrap_or(seed.value));
         #[cfg(feature = "half")]
@@ -141,9 +200,20 @@ impl<D: Division> Lines<'_, D> {
     }
 
     /// A mask cannot be filled in here: NaN stands for a line of NaNs, and an infinity would beat one.
-    fn extreme<T: Element, S: Selection<Item = T>>(&self, input: &S, sink: impl Sink<Value = T>, none: T, op: impl Associative<T>) -> Result<D::Count> {
+    fn extreme<T: Element, S: Selection<Item = T>>(
+        &self,
+        input: &S,
+        sink: impl Sink<Value = T>,
+        none: T,
+        op: impl Associative<T>,
+    ) -> Result<D::Count> {
         if const { S::IS_MASKED } {
-            return self.of_flagged(with_flags(input, op!(|value: T, keep: bool| (value, keep))), sink, Seed::for_empty(none), op);
+            return self.of_flagged(
+                with_flags(input, op!(|value: T, keep: bool| (value, keep))),
+                sink,
+                Seed::for_empty(none),
+                op,
+            );
         }
         self.run(input.all_values(), sink, Direct(op), Seed::for_empty(none))
     }
@@ -156,7 +226,10 @@ impl<D: Division> Lines<'_, D> {
         Seed { value: none, applies }: Seed<T>,
         op: impl Associative<T>,
     ) -> Result<D::Count> {
-        let sink = Converted::new(sink, op!([none] |(total, any): (T, bool)| if any { total } else { none }));
+        let sink = Converted::new(
+            sink,
+            op!([none] |(total, any): (T, bool)| if any { total } else { none }),
+        );
         self.run(input, sink, Direct(optional(&op)), Seed { value: (none, true), applies })
     }
 
@@ -167,7 +240,8 @@ impl<D: Division> Lines<'_, D> {
         ties: Ties,
     ) -> Result<D::Count> {
         let most = usize::try_from(cast::<u64, I>(I::MAX)).unwrap_or(usize::MAX);
-        let len = self.division.longest(self.queue, self.queue.len_of(&input.all_values())?, most)?;
+        let len =
+            self.division.longest(self.queue, self.queue.len_of(&input.all_values())?, most)?;
         if len > most {
             return Err(Error::IndexTooSmall { index: std::any::type_name::<I>(), len });
         }
@@ -180,7 +254,9 @@ impl<D: Division> Lines<'_, D> {
     }
 }
 
-fn positions_in<T: Element, I: Index>(sink: impl Sink<Value = I>) -> impl Sink<Value = Located<T, I>> {
+fn positions_in<T: Element, I: Index>(
+    sink: impl Sink<Value = I>,
+) -> impl Sink<Value = Located<T, I>> {
     Converted::new(sink, op!(|found: Located<T, I>| found.1))
 }
 

@@ -1,9 +1,9 @@
 //! Results that go to two arrays.
 
+use crate::Result;
 use crate::gpu::Program;
 use crate::placement::Operands;
 use crate::source::{Cursor, Sink};
-use crate::Result;
 
 /// Gives each result to both.
 pub struct Both<A, B>(pub A, pub B);

@@ -13,7 +13,12 @@ use crate::{Element, InputOrInPlace, Output, Result, reversed};
 #[allow(clippy::missing_errors_doc)]
 impl<D: Division> Lines<'_, D> {
     /// [`Queue::inclusive_scan`](crate::Queue::inclusive_scan) of each line.
-    pub fn inclusive_scan<T: Element>(&self, input: impl InputOrInPlace<T>, mut output: impl Output<Item = T>, op: impl Associative<T>) -> Result<()> {
+    pub fn inclusive_scan<T: Element>(
+        &self,
+        input: impl InputOrInPlace<T>,
+        mut output: impl Output<Item = T>,
+        op: impl Associative<T>,
+    ) -> Result<()> {
         self.scan(input.into_source(), output.as_sink(), Start::Inclusive(None), op)
     }
 
@@ -40,20 +45,51 @@ impl<D: Division> Lines<'_, D> {
     }
 
     /// [`Queue::adjacent_difference`](crate::Queue::adjacent_difference) of each line.
-    pub fn adjacent_difference<T: Element>(&self, input: impl InputOrInPlace<T>, mut output: impl Output<Item = T>, op: impl Operator<T>) -> Result<()> {
-        self.division.sweep::<T, false>(self.queue, input.into_source(), output.as_sink(), Differencing(op))
+    pub fn adjacent_difference<T: Element>(
+        &self,
+        input: impl InputOrInPlace<T>,
+        mut output: impl Output<Item = T>,
+        op: impl Operator<T>,
+    ) -> Result<()> {
+        self.division.sweep::<T, false>(
+            self.queue,
+            input.into_source(),
+            output.as_sink(),
+            Differencing(op),
+        )
     }
 
     /// [`Queue::adjacent_difference_right`](crate::Queue::adjacent_difference_right) of each line.
-    pub fn adjacent_difference_right<T: Element>(&self, input: impl InputOrInPlace<T>, mut output: impl Output<Item = T>, op: impl Operator<T>) -> Result<()> {
-        self.division.sweep::<T, true>(self.queue, Mirrored(input.into_source()), reversed(output.as_sink()), Differencing(op))
+    pub fn adjacent_difference_right<T: Element>(
+        &self,
+        input: impl InputOrInPlace<T>,
+        mut output: impl Output<Item = T>,
+        op: impl Operator<T>,
+    ) -> Result<()> {
+        self.division.sweep::<T, true>(
+            self.queue,
+            Mirrored(input.into_source()),
+            reversed(output.as_sink()),
+            Differencing(op),
+        )
     }
 
-    fn scan<T: Element>(&self, source: impl Source<Value = T>, sink: impl Sink<Value = T>, start: Start<T>, op: impl Associative<T>) -> Result<()> {
+    fn scan<T: Element>(
+        &self,
+        source: impl Source<Value = T>,
+        sink: impl Sink<Value = T>,
+        start: Start<T>,
+        op: impl Associative<T>,
+    ) -> Result<()> {
         #[cfg(feature = "half")]
         if const { crate::widening::is_half::<T>() } && op.is_sum() {
             let (source, sink, start) = crate::widening::widened(source, sink, start);
-            return self.division.sweep::<f32, false>(self.queue, source, sink, Scanning { start, op: crate::ops::Sum });
+            return self.division.sweep::<f32, false>(
+                self.queue,
+                source,
+                sink,
+                Scanning { start, op: crate::ops::Sum },
+            );
         }
         self.division.sweep::<T, false>(self.queue, source, sink, Scanning { start, op })
     }

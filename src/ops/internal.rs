@@ -39,7 +39,9 @@ impl Name {
             _ => (bits, 0, 1),
         };
         let (operation, scalar, flip, identity) = match name {
-            Self::Extreme { largest, nan_wins } => return Some(extreme(kind, bits, largest, nan_wins)),
+            Self::Extreme { largest, nan_wins } => {
+                return Some(extreme(kind, bits, largest, nan_wins));
+            }
             Self::Sum => (SF_ADD, number, 0, zero),
             Self::Product => (SF_MULTIPLY, number, 0, one),
             Self::Sub => (SF_SUBTRACT, number, 0, 0),
@@ -78,7 +80,8 @@ const fn extreme(kind: Kind, scalar: sf_scalar, largest: bool, nan_wins: bool) -
 }
 
 #[inline(always)]
-fn winner<T: Element, const LARGEST: bool, const NAN_WINS: bool>() -> impl Function<(T, T), Output = T> {
+fn winner<T: Element, const LARGEST: bool, const NAN_WINS: bool>()
+-> impl Function<(T, T), Output = T> {
     let rank = Rank::<LARGEST, NAN_WINS, false>;
     op!([rank] |a: T, b: T| if rank(a, b) <= 0 { a } else { b })
 }
@@ -140,8 +143,8 @@ operators! {
     Sum: Number, Name::Sum, <T::Family as Family>::Add<T>, op!(|a: T, b: T| a + b), "Plus";
     Product: Number, Name::Product, <T::Family as Family>::Multiply<T>, op!(|a: T, b: T| a * b), "Times";
     Sub: Number, Name::Sub, Closure, op!(|a: T, b: T| a - b);
-    Min: Element, Name::Extreme { largest: false, nan_wins: false }, Least<T>, winner::<T, false, false>();
-    Max: Element, Name::Extreme { largest: true, nan_wins: false }, Least<T>, winner::<T, true, false>();
+    Min: Element, Name::Extreme { largest: false, nan_wins: false }, Least<T>, winner::<T, false, false>(), "Lesser";
+    Max: Element, Name::Extreme { largest: true, nan_wins: false }, Least<T>, winner::<T, true, false>(), "Greater";
     Minimum: Element, Name::Extreme { largest: false, nan_wins: true }, Least<T>, winner::<T, false, true>();
     Maximum: Element, Name::Extreme { largest: true, nan_wins: true }, Least<T>, winner::<T, true, true>();
     BitAnd: Bitwise, Name::BitAnd, <T::Family as Family>::And<T>, op!(|a: T, b: T| a & b);

@@ -82,7 +82,9 @@ pub trait Operator<T: Element>: Sync {
         if self.is_sum() {
             return Some(from_scalars(|kind| if kind.is_float() { kind.top_bit() } else { 0 }));
         }
-        self.builtin().filter(Builtin::is_associative).map(|builtin| from_low_bits(builtin.identity.into()))
+        self.builtin()
+            .filter(Builtin::is_associative)
+            .map(|builtin| from_low_bits(builtin.identity.into()))
     }
 
     #[doc(hidden)]

@@ -8,14 +8,19 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     let DeriveInput { ident, mut generics, data, .. } = syn::parse2(input)?;
     let fields = match data {
         Data::Struct(data) if !data.fields.is_empty() => data.fields,
-        _ => return Err(Error::new_spanned(ident, "an element is a struct with at least one field")),
+        _ => {
+            return Err(Error::new_spanned(
+                ident,
+                "an element is a struct with at least one field",
+            ));
+        }
     };
     let types: Vec<&syn::Type> = fields.iter().map(|field| &field.ty).collect();
     let members: Vec<syn::Member> = fields.members().collect();
     let predicates = &mut generics.make_where_clause().predicates;
-    predicates.extend(types.iter().map(|ty| -> syn::WherePredicate {
-        parse_quote!(#ty: ::scanfold::Element)
-    }));
+    predicates.extend(
+        types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(#ty: ::scanfold::Element) }),
+    );
     predicates.push(parse_quote!(Self: Copy + Send + Sync + 'static));
     let (parameters, arguments, bounds) = generics.split_for_impl();
 

@@ -59,9 +59,22 @@ fn is_literal(expression: &Expr) -> bool {
 fn function_of(operator: &BinOp) -> Option<(&'static str, bool)> {
     let text = operator.to_token_stream().to_string();
     let functions = [
-        ("==", "eq"), ("!=", "ne"), ("<", "lt"), ("<=", "le"), (">", "gt"), (">=", "ge"),
-        ("+", "add"), ("-", "sub"), ("*", "mul"), ("/", "div"), ("%", "rem"),
-        ("&", "bit_and"), ("|", "bit_or"), ("^", "bit_xor"), ("<<", "shift_left"), (">>", "shift_right"),
+        ("==", "eq"),
+        ("!=", "ne"),
+        ("<", "lt"),
+        ("<=", "le"),
+        (">", "gt"),
+        (">=", "ge"),
+        ("+", "add"),
+        ("-", "sub"),
+        ("*", "mul"),
+        ("/", "div"),
+        ("%", "rem"),
+        ("&", "bit_and"),
+        ("|", "bit_or"),
+        ("^", "bit_xor"),
+        ("<<", "shift_left"),
+        (">>", "shift_right"),
     ];
     let find = |text: &str| functions.iter().find(|entry| entry.0 == text).map(|entry| entry.1);
     find(&text).map(|name| (name, false)).or_else(|| Some((find(text.strip_suffix('=')?)?, true)))
@@ -90,7 +103,12 @@ impl<'a> Expander<'a> {
     }
 
     /// A statement that gives `value` the names in `pattern`.
-    pub fn bind(&mut self, pattern: &Pat, ty: Option<&Type>, value: TokenStream) -> Result<TokenStream> {
+    pub fn bind(
+        &mut self,
+        pattern: &Pat,
+        ty: Option<&Type>,
+        value: TokenStream,
+    ) -> Result<TokenStream> {
         let (names, borrowing) = pattern::bindings(pattern)?;
         self.variables.extend(names.iter().cloned());
         let (context, whole) = (&self.context, hidden("whole", 0));
@@ -150,7 +168,8 @@ impl<'a> Expander<'a> {
             }
             Expr::Struct(record) => {
                 let fields = record.fields.iter().map(|field| (field.member.clone(), &field.expr));
-                let members: Vec<&Member> = record.fields.iter().map(|field| &field.member).collect();
+                let members: Vec<&Member> =
+                    record.fields.iter().map(|field| &field.member).collect();
                 let path = &record.path;
                 self.record(fields.collect(), record.rest.as_deref(), |values| {
                     let rest = values.get(members.len()).map(|rest| quote!(..#rest));
@@ -167,10 +186,11 @@ impl<'a> Expander<'a> {
             }
             Expr::Block(block) if block.label.is_none() => self.block(&block.block)?,
             Expr::If(branch) => {
-                let (condition, yes) = (self.value(&branch.cond)?, self.block(&branch.then_branch)?);
+                let (condition, yes) =
+                    (self.value(&branch.cond)?, self.block(&branch.then_branch)?);
                 let no = match &branch.else_branch {
                     Some((_, no)) => self.value(no)?,
-                    None => self.constant(quote!(())),
+                    None => self.either(quote!(), self.constant(quote!(()))),
                 };
                 self.branch(condition, yes, no)
             }
@@ -190,7 +210,9 @@ impl<'a> Expander<'a> {
                 let message = "a loop in op! needs a bound: use `for` over a range, with `break`";
                 return Err(Error::new(*span, message));
             }
-            Expr::Match(choice) => return refuse(choice.match_token, "op! has no `match`: use `if`"),
+            Expr::Match(choice) => {
+                return refuse(choice.match_token, "op! has no `match`: use `if`");
+            }
             Expr::Reference(_) => return refuse(expression, "op! has no references"),
             Expr::Macro(call) => return refuse(&call.mac.path, "op! cannot call a macro"),
             _ => return refuse(expression, "op! cannot run this expression on a device"),
@@ -225,7 +247,9 @@ impl<'a> Expander<'a> {
                     Mode::Native => quote!((*#context.at(#at, &#base))),
                 }
             }
-            Expr::Path(path) if path.path.get_ident().is_some_and(|name| self.variables.contains(name)) => {
+            Expr::Path(path)
+                if path.path.get_ident().is_some_and(|name| self.variables.contains(name)) =>
+            {
                 quote!(#path)
             }
             _ if is_written => {
@@ -350,7 +374,9 @@ impl<'a> Expander<'a> {
                     let ((pattern, ty), value) = (pattern::untyped(&local.pat), self.value(expr)?);
                     statements.extend(self.bind(pattern, ty, value)?);
                 }
-                Stmt::Expr(last, None) if at + 1 == block.stmts.len() => result = self.value(last)?,
+                Stmt::Expr(last, None) if at + 1 == block.stmts.len() => {
+                    result = self.value(last)?
+                }
                 // The block can have any type, since it never ends.
                 Stmt::Expr(jump @ (Expr::Return(_) | Expr::Break(_) | Expr::Continue(_)), _) => {
                     result = self.value(jump)?;
@@ -377,13 +403,15 @@ impl<'a> Expander<'a> {
             Expr::MethodCall(call) if call.method == "rev" => (bare(&call.receiver), true),
             range => (range, false),
         };
-        let Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }) = range else {
+        let Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }) = range
+        else {
             return refuse(range, "a loop in op! goes over `a..b` or `a..=b`, or their `.rev()`");
         };
         let is_closed = matches!(limits, syn::RangeLimits::Closed(_));
         let (start, end) = (self.value(start)?, self.value(end)?);
         let (outer, step) = (self.variables.len(), hidden("step", 0));
-        let (binding, body) = (self.bind(&repeat.pat, None, quote!(#step))?, self.block(&repeat.body)?);
+        let (binding, body) =
+            (self.bind(&repeat.pat, None, quote!(#step))?, self.block(&repeat.body)?);
         self.variables.truncate(outer);
         let (context, reverse) = (&self.context, is_reversed.then(|| quote!(.rev())));
         Ok(self.either(

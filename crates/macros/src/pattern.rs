@@ -31,7 +31,8 @@ fn collect(pattern: &mut Pat, names: &mut Vec<Ident>) -> Result<()> {
         Pat::Slice(array) => array.elems.iter_mut().collect(),
         Pat::Struct(record) => record.fields.iter_mut().map(|field| &mut *field.pat).collect(),
         _ => {
-            let message = "op! binds by value: use a name, `_`, or a tuple, array or struct of them";
+            let message =
+                "op! binds by value: use a name, `_`, or a tuple, array or struct of them";
             return Err(Error::new_spanned(pattern, message));
         }
     };

@@ -12,16 +12,36 @@ fn op_points_at_what_it_cannot_run() {
     let bound = "a loop in op! needs a bound: use `for` over a range, with `break`";
     let other = "op! cannot run this expression on a device";
     for (source, token, message) in [
-        ("|v: f32| v * decay", "decay", "`decay` is not captured: list it first, as in `op!([decay] |..| ..)`"),
-        ("|v: f32| twice(v)", "twice", "`twice` is not captured: list it first, as in `op!([twice] |..| ..)`"),
-        ("|v: u8| { { let w = v; } w }", "w", "`w` is not captured: list it first, as in `op!([w] |..| ..)`"),
+        (
+            "|v: f32| v * decay",
+            "decay",
+            "`decay` is not captured: list it first, as in `op!([decay] |..| ..)`",
+        ),
+        (
+            "|v: f32| twice(v)",
+            "twice",
+            "`twice` is not captured: list it first, as in `op!([twice] |..| ..)`",
+        ),
+        (
+            "|v: u8| { { let w = v; } w }",
+            "w",
+            "`w` is not captured: list it first, as in `op!([w] |..| ..)`",
+        ),
         ("|mut v: u8| { while v > 9 { v /= 2 } v }", "while", bound),
         ("|v: u8| loop {}", "loop", bound),
-        ("|v: u8| { for i in v.. {} v }", "v..", "a loop in op! goes over `a..b` or `a..=b`, or their `.rev()`"),
+        (
+            "|v: u8| { for i in v.. {} v }",
+            "v..",
+            "a loop in op! goes over `a..b` or `a..=b`, or their `.rev()`",
+        ),
         ("|v: u8| match v { _ => v }", "match", "op! has no `match`: use `if`"),
         ("|v: u8| { println!(); v }", "println", "op! cannot call a macro"),
         ("|v: u8| *&v", "*&v", "op! has no references"),
-        ("|&v: &u8| v", "&v", "op! binds by value: use a name, `_`, or a tuple, array or struct of them"),
+        (
+            "|&v: &u8| v",
+            "&v",
+            "op! binds by value: use a name, `_`, or a tuple, array or struct of them",
+        ),
         ("|v: u8| { let w; v }", "let w;", "a `let` in op! needs a value, and has no `else`"),
         ("[k] |v: u8| { k = v; v }", "k", "op! assigns only to its own variables and their parts"),
         ("|v: u8| { fn f() {} v }", "fn f() {}", "define items outside op!"),

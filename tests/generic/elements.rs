@@ -7,10 +7,17 @@ use scanfold::{Element, Error, op};
 
 /// Around a thread's run, a warp, a tile, and the first two levels of the look-back.
 fn lengths<T>() -> impl Iterator<Item = usize> {
-    [1, 2, 3, 31, 32, 33, 257].into_iter().chain([4096, 18_432, 45_056, 45_057, 100_000, 3_000_000].map(|bytes| bytes / size_of::<T>() + bytes % 2))
+    [1, 2, 3, 31, 32, 33, 257].into_iter().chain(
+        [4096, 18_432, 45_056, 45_057, 100_000, 3_000_000]
+            .map(|bytes| bytes / size_of::<T>() + bytes % 2),
+    )
 }
 
-fn check_ordered<T: Value>(op: impl Associative<T> + Copy, naive: fn(T, T) -> T, prepare: fn(T) -> T) {
+fn check_ordered<T: Value>(
+    op: impl Associative<T> + Copy,
+    naive: fn(T, T) -> T,
+    prepare: fn(T) -> T,
+) {
     for q in compiling_queues() {
         for len in lengths::<T>() {
             let input: Vec<T> = data(len).into_iter().map(prepare).collect();
@@ -46,7 +53,9 @@ fn matrices_of_64_bytes_multiply_in_order() {
         c
     });
     let naive = |a: Matrix, b: Matrix| {
-        a.map(|row| [0, 1].map(|j| row[0].wrapping_mul(b[0][j]).wrapping_add(row[1].wrapping_mul(b[1][j]))))
+        a.map(|row| {
+            [0, 1].map(|j| row[0].wrapping_mul(b[0][j]).wrapping_add(row[1].wrapping_mul(b[1][j])))
+        })
     };
     check_ordered(product, naive, |m| [[m[0][0] | 1, m[0][1] & !1], [m[1][0], m[1][1] | 1]]);
 }
@@ -84,7 +93,11 @@ fn a_struct_with_padding_and_a_bool() {
 
 #[test]
 fn bytes_and_odd_sizes() {
-    check_ordered(op!(|a: u8, b: u8| if b & 127 == 0 { b } else { a }), |a, b| if b & 127 == 0 { b } else { a }, |v| if v & 127 == 0 { v } else { 1 });
+    check_ordered(
+        op!(|a: u8, b: u8| if b & 127 == 0 { b } else { a }),
+        |a, b| if b & 127 == 0 { b } else { a },
+        |v| if v & 127 == 0 { v } else { 1 },
+    );
     check_ordered::<[u8; 7]>(Max, Ord::max, |mut text| {
         text[..5].iter_mut().for_each(|letter| *letter %= 4);
         text
@@ -106,7 +119,8 @@ fn halves_are_summed_in_f32() {
     let expected: Vec<f16> = (1..=50_000).map(|count| f16::from_f32(count as f32)).collect();
     for q in compiling_queues() {
         assert_eq!(q.cumsum(&ones).unwrap(), expected, "{q:?}");
-        let total = q.reduce(vec![bf16::ONE; 1000], bf16::from_f32(24.0), op!(|a: bf16, b: bf16| a + b));
+        let total =
+            q.reduce(vec![bf16::ONE; 1000], bf16::from_f32(24.0), op!(|a: bf16, b: bf16| a + b));
         assert_eq!(total.unwrap().to_f32(), 1024.0, "{q:?}");
     }
 }
@@ -115,7 +129,10 @@ fn halves_are_summed_in_f32() {
 fn composite_extremes_go_field_by_field() {
     let q = scanfold::Queue::cpu();
     let pairs = [(f32::NAN, 1u8), (0.0, 2), (-0.0, 7), (-0.0, 3), (5.0, 0)];
-    assert_eq!(q.reduce(pairs, pairs[0], Min).map(|least| (least.0.to_bits(), least.1)), Ok((1 << 31, 3)));
+    assert_eq!(
+        q.reduce(pairs, pairs[0], Min).map(|least| (least.0.to_bits(), least.1)),
+        Ok((1 << 31, 3))
+    );
     assert_eq!(q.reduce(pairs, pairs[0], Max), Ok((5.0, 0)));
     assert_eq!(q.reduce([i128::MAX, 2], -1, Sum), Ok(i128::MIN));
 }

@@ -15,12 +15,17 @@ fn check_table<T: Element + Debug, R: Element + Debug>(
     agree: impl Fn(u32, R, R) -> bool,
 ) {
     let pairs = || edges.iter().flat_map(|a| edges.iter().map(|b| (*a, *b)));
-    let cases: Vec<_> = (0..count).flat_map(|body| pairs().map(move |(a, b)| (body, a, b))).collect();
+    let cases: Vec<_> =
+        (0..count).flat_map(|body| pairs().map(move |(a, b)| (body, a, b))).collect();
     for q in compiling_queues() {
         let found = q.upload(map(&cases, table)).unwrap().to_vec().unwrap();
         for (case, found) in cases.iter().zip(found) {
             let expected = table.evaluate((*case,));
-            assert!(agree(case.0, found, expected), "{q:?}, {}: {case:?} gave {found:?}, not {expected:?}", std::any::type_name::<T>());
+            assert!(
+                agree(case.0, found, expected),
+                "{q:?}, {}: {case:?} gave {found:?}, not {expected:?}",
+                std::any::type_name::<T>()
+            );
         }
     }
 }
@@ -33,7 +38,8 @@ fn check_integer<T: Integer + Debug>() {
     let bits = 8 * size_of::<T>() as u32;
     let top = 1u128 << (bits - 1);
     let small = [0, 1, 2, 3, 7, 64, 100, 1 << 24 | 1, top >> (bits / 2), u128::from(bits)];
-    let large = [top - 1, top, top + 1, u128::MAX / 3, top | top >> 24 | 1, (top >> 1) + (top >> 54)];
+    let large =
+        [top - 1, top, top + 1, u128::MAX / 3, top | top >> 24 | 1, (top >> 1) + (top >> 54)];
     let edges: Vec<T> = small.into_iter().flat_map(|v| [v, !v]).chain(large).map(from).collect();
     #[rustfmt::skip]
     let table = op!(|(body, a, b): (u32, T, T)| -> u128 {
@@ -84,8 +90,31 @@ const EXACT: u32 = 20;
 const INEXACT: u32 = 20;
 
 fn check_float<T: Float + Debug>(least: T, tolerance: f64) {
-    let sizes = [0.0, 0.1, 0.5, 1.0, 1.5, 2.5, 3.0, 127.5, 256.0, 65_519.0, 3e9, 1e19, 2e38, 1e300, 6.1e-5, f64::INFINITY];
-    let edges: Vec<T> = sizes.into_iter().flat_map(|v| [v, -v]).chain([f64::NAN]).map(from).chain([least]).collect();
+    let sizes = [
+        0.0,
+        0.1,
+        0.5,
+        1.0,
+        1.5,
+        2.5,
+        3.0,
+        127.5,
+        256.0,
+        65_519.0,
+        3e9,
+        1e19,
+        2e38,
+        1e300,
+        6.1e-5,
+        f64::INFINITY,
+    ];
+    let edges: Vec<T> = sizes
+        .into_iter()
+        .flat_map(|v| [v, -v])
+        .chain([f64::NAN])
+        .map(from)
+        .chain([least])
+        .collect();
     #[rustfmt::skip]
     let table = op!(|(body, a, b): (u32, T, T)| -> (f64, i128) {
         let floats = [
@@ -109,7 +138,8 @@ fn check_float<T: Float + Debug>(least: T, tolerance: f64) {
     });
     let spacing: f64 = from(least);
     check_table(&edges, EXACT + INEXACT, table, |body, found, expected| {
-        let is_close = body >= EXACT && (found.0 - expected.0).abs() <= tolerance * expected.0.abs() + 4.0 * spacing;
+        let is_close = body >= EXACT
+            && (found.0 - expected.0).abs() <= tolerance * expected.0.abs() + 4.0 * spacing;
         found.1 == expected.1 && (found.0.bits() == expected.0.bits() || is_close)
     });
 }
@@ -174,7 +204,11 @@ fn control_flow_and_records_mean_what_rust_means() {
         let big = 3_000_000_000 as u64 >> 30;
         (total + before + big as u32, Sample { is_valid: step > 9, position: (step ^ b'a', first - second.1), counts })
     });
-    let sample = |n: u32| Sample { is_valid: n % 5 < 2, position: (n as u8, n as f32), counts: [n as i16 + 4, -2, 9] };
+    let sample = |n: u32| Sample {
+        is_valid: n % 5 < 2,
+        position: (n as u8, n as f32),
+        counts: [n as i16 + 4, -2, 9],
+    };
     let input: Vec<(u32, Sample)> = (0..64).map(|n| (n, sample(n))).collect();
     for q in compiling_queues() {
         let found = q.upload(map(&input, traced)).unwrap().to_vec().unwrap();

@@ -12,7 +12,11 @@ fn rough(len: usize, seed: u64) -> Vec<f32> {
 }
 
 fn running<T: Copy>(values: impl Iterator<Item = T>, op: impl Fn(T, T) -> T) -> Vec<T> {
-    values.scan(None, |total, value| Some(*total.insert(total.map_or(value, |total| op(total, value))))).collect()
+    values
+        .scan(None, |total, value| {
+            Some(*total.insert(total.map_or(value, |total| op(total, value))))
+        })
+        .collect()
 }
 
 #[test]
@@ -26,7 +30,11 @@ fn inner_products_have_the_same_bits_everywhere() {
             let (x, y) = (x.slice(1..).unwrap(), y.slice(2..).unwrap());
             let found = q.reduce(zip(x, y, Product), 0.5, Sum).unwrap();
             assert_eq!(found.to_bits(), model::reduce(&products, 0.5).to_bits(), "{q:?}, {len}");
-            assert_eq!(q.reduce(cast(x), 0.5, Sum).unwrap(), model::reduce(&wide, 0.5), "{q:?}, {len}");
+            assert_eq!(
+                q.reduce(cast(x), 0.5, Sum).unwrap(),
+                model::reduce(&wide, 0.5),
+                "{q:?}, {len}"
+            );
         }
     }
 }
@@ -38,10 +46,18 @@ fn casts_widen_before_they_accumulate() {
         for len in LENGTHS {
             let bytes = data::<u8>(len + 3);
             let (buffer, offset) = (q.upload(&bytes).unwrap(), len % 4);
-            let (input, bytes) = (buffer.slice(offset..offset + len).unwrap(), &bytes[offset..offset + len]);
+            let (input, bytes) =
+                (buffer.slice(offset..offset + len).unwrap(), &bytes[offset..offset + len]);
             let expected = running(bytes.iter().map(|byte| u32::from(*byte)), |a, b| a + b);
-            assert_same(&q.cumsum(cast::<u32, _>(input)).unwrap().to_vec().unwrap(), &expected, || format!("{q:?}, {len}"));
-            assert_eq!(q.sum::<u64>(cast(input)).unwrap(), expected.last().map_or(0, |last| u64::from(*last)));
+            assert_same(
+                &q.cumsum(cast::<u32, _>(input)).unwrap().to_vec().unwrap(),
+                &expected,
+                || format!("{q:?}, {len}"),
+            );
+            assert_eq!(
+                q.sum::<u64>(cast(input)).unwrap(),
+                expected.last().map_or(0, |last| u64::from(*last))
+            );
         }
     }
 }
@@ -72,11 +88,18 @@ fn inputs_nest() {
         };
         let expected = running((0..len).map(element), |a, b| (a.0 + b.0, b.1));
         for q in compiling_queues() {
-            let scaled = zip(cast::<u64, _>(reversed(gather(&table, &indices))), constant(3u64, len), Product);
+            let scaled = zip(
+                cast::<u64, _>(reversed(gather(&table, &indices))),
+                constant(3u64, len),
+                Product,
+            );
             let input = zip(scaled, counting(10u32, len), op!(|value: u64, at: u32| (value, at)));
             let add = op!(|a: (u64, u32), b: (u64, u32)| (a.0 + b.0, b.1));
             assert_same(&q.scanned(input, add).unwrap(), &expected, || format!("{q:?}, {len}"));
-            assert_eq!(q.reduce(input, (0, 0), add).unwrap(), expected.last().copied().unwrap_or((0, 0)));
+            assert_eq!(
+                q.reduce(input, (0, 0), add).unwrap(),
+                expected.last().copied().unwrap_or((0, 0))
+            );
         }
     }
 }
@@ -87,7 +110,9 @@ fn differences_of_a_function_of_the_output() {
         let input = data::<i16>(len);
         let mapped: Vec<i16> = input.iter().map(|value| value / 3).collect();
         let expected = |step: isize| -> Vec<i16> {
-            (0..len).map(|at| mapped[at] - mapped.get(at.wrapping_add_signed(step)).unwrap_or(&0)).collect()
+            (0..len)
+                .map(|at| mapped[at] - mapped.get(at.wrapping_add_signed(step)).unwrap_or(&0))
+                .collect()
         };
         for q in compiling_queues() {
             let third = map(InPlace, op!(|value: i16| value / 3));
@@ -107,7 +132,8 @@ fn a_closure_brings_buffers_to_the_cpu_and_back() {
     expected.reverse();
     for q in queues().iter().map(lenient) {
         let mut buffer = q.upload(&input).unwrap();
-        q.inclusive_scan(map(InPlace, |value: u32| value >> 1), reversed(&mut buffer), Max).unwrap();
+        q.inclusive_scan(map(InPlace, |value: u32| value >> 1), reversed(&mut buffer), Max)
+            .unwrap();
         assert_same(&buffer.to_vec().unwrap(), &expected, || format!("{q:?}"));
     }
 }
@@ -119,7 +145,9 @@ fn thread_count_changes_no_bit() {
     let (q, lazy) = (Queue::cpu(), map(&input, op!(|value: f32| value * 2.0)));
     for threads in [1, 3, 16] {
         pool(threads).install(|| {
-            assert_same(&q.cumsum(lazy).unwrap(), &model::scan(&doubled, -0.0, false), || format!("{threads} threads"));
+            assert_same(&q.cumsum(lazy).unwrap(), &model::scan(&doubled, -0.0, false), || {
+                format!("{threads} threads")
+            });
             assert_eq!(q.sum(lazy).unwrap(), model::reduce(&doubled, -0.0));
         });
     }
@@ -135,7 +163,10 @@ fn mistakes_are_errors_before_any_write() {
         assert_eq!(long, Err(Error::LengthMismatch { input: 3, output: 2 }));
         let mistyped = q.copy(map(InPlace, op!(|value: u64| value as u32)), &mut output);
         assert_eq!(mistyped, Err(Error::InPlaceType { read: "u64", output: "u32" }));
-        assert_eq!(q.copy(gather(&[0u32; 0], &[0u8, 0]), &mut output), Err(Error::NothingToGather { indices: 2 }));
+        assert_eq!(
+            q.copy(gather(&[0u32; 0], &[0u8, 0]), &mut output),
+            Err(Error::NothingToGather { indices: 2 })
+        );
         assert_eq!(output.to_vec().unwrap(), [7; 2]);
     }
 }

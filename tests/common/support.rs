@@ -2,7 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 use scanfold::ops::{Associative, Operator};
-use scanfold::{Element, InPlace, Queue, Slice, SliceMut};
+use scanfold::{Buffer, Element, InPlace, Queue, Slice, SliceMut};
 use std::fmt::Debug;
 use std::sync::LazyLock;
 
@@ -270,4 +270,14 @@ pub fn boundary_lengths<T>(largest: usize) -> Vec<usize> {
         powers.flat_map(|len| [len - 1, len, len + 1]).chain([0, 1, 2, 3]).collect();
     lengths.extend([1500, 13_000, 200_000].map(|bytes| bytes / size_of::<T>()));
     lengths
+}
+
+pub fn ones<T: Element>(q: &Queue, len: usize, one: T) -> Buffer<T> {
+    let (mut buffer, piece) = (q.zeros(len).unwrap(), q.upload(vec![one; 1 << 24]).unwrap());
+    for start in (0..len).step_by(piece.len()) {
+        let count = piece.len().min(len - start);
+        q.copy(piece.slice(..count).unwrap(), buffer.slice_mut(start..start + count).unwrap())
+            .unwrap();
+    }
+    buffer
 }

@@ -11,8 +11,13 @@ use scanfold::{Error, InPlace, Lines, Queue, Ties, masked, op, strided, unravel}
 type Members = Vec<Vec<usize>>;
 
 fn members_along(shape: &[usize], axis: usize) -> Members {
-    let (blocks, width) = (shape[..axis].iter().product::<usize>(), shape[axis + 1..].iter().product::<usize>());
-    let line = |line: usize| (0..shape[axis]).map(|row| (line / width * shape[axis] + row) * width + line % width).collect();
+    let (blocks, width) =
+        (shape[..axis].iter().product::<usize>(), shape[axis + 1..].iter().product::<usize>());
+    let line = |line: usize| {
+        (0..shape[axis])
+            .map(|row| (line / width * shape[axis] + row) * width + line % width)
+            .collect()
+    };
     (0..blocks * width).map(line).collect()
 }
 
@@ -33,7 +38,13 @@ fn naive_then(a: u32, b: u32) -> u32 {
 const INIT: u32 = 0x0005_0003;
 
 /// `reduced` are the lines of a reduction, and `swept` those of a scan.
-fn check_lines<D: Division>(q: &Queue, lines: Lines<'_, D>, reduced: &Members, swept: &Members, name: &str) {
+fn check_lines<D: Division>(
+    q: &Queue,
+    lines: Lines<'_, D>,
+    reduced: &Members,
+    swept: &Members,
+    name: &str,
+) {
     let len = swept.iter().map(Vec::len).sum();
     let input: Vec<u32> = data::<u32>(len).iter().map(|map| map | 1).collect();
     let offsets = (len % 3, len % 2);
@@ -43,19 +54,31 @@ fn check_lines<D: Division>(q: &Queue, lines: Lines<'_, D>, reduced: &Members, s
     for (total, line) in expected[1..].iter_mut().zip(reduced) {
         *total = line.iter().fold(INIT, |total, at| naive_then(total, input[*at]));
     }
-    lines.reduce(buffer.slice(offsets.0..).unwrap(), totals.slice_mut(1..=reduced.len()).unwrap(), INIT, then()).unwrap();
+    lines
+        .reduce(
+            buffer.slice(offsets.0..).unwrap(),
+            totals.slice_mut(1..=reduced.len()).unwrap(),
+            INIT,
+            then(),
+        )
+        .unwrap();
     assert_same(&totals.to_vec().unwrap(), &expected, || format!("reduce of {name} on {q:?}"));
 
-    let [mut inclusive, mut exclusive, mut left, mut right] = std::array::from_fn(|_| input.clone());
+    let [mut inclusive, mut exclusive, mut left, mut right] =
+        std::array::from_fn(|_| input.clone());
     for line in swept {
         for pair in line.windows(2) {
             inclusive[pair[1]] = naive_then(inclusive[pair[0]], input[pair[1]]);
             left[pair[1]] = input[pair[1]].wrapping_sub(input[pair[0]]);
             right[pair[0]] = input[pair[0]].wrapping_sub(input[pair[1]]);
         }
-        line.iter().fold(INIT, |total, at| naive_then(total, std::mem::replace(&mut exclusive[*at], total)));
+        line.iter().fold(INIT, |total, at| {
+            naive_then(total, std::mem::replace(&mut exclusive[*at], total))
+        });
     }
-    let check = |what: &str, expected: &[u32], call: Call<'_, u32>| check_rewrite(q, &format!("{what} of {name}"), &input, expected, offsets, call);
+    let check = |what: &str, expected: &[u32], call: Call<'_, u32>| {
+        check_rewrite(q, &format!("{what} of {name}"), &input, expected, offsets, call)
+    };
     check("inclusive scan", &inclusive, either!(lines.inclusive_scan(then())));
     check("exclusive scan", &exclusive, either!(lines.exclusive_scan(INIT, then())));
     check("left difference", &left, either!(lines.adjacent_difference(Sub)));
@@ -67,14 +90,38 @@ fn check_lines<D: Division>(q: &Queue, lines: Lines<'_, D>, reduced: &Members, s
 #[test]
 fn every_axis_of_many_shapes() {
     let shapes: &[&[usize]] = &[
-        &[0], &[1], &[3, 0, 2], &[1, 1, 1], &[5, 1, 3], &[2, 3, 4, 5], &[700, 2], &[333, 3], &[9000, 4], &[257, 7], &[100, 31], &[64, 33],
-        &[3, 130, 17], &[300, 256], &[9, 4099], &[3, 11_264], &[2, 70_001], &[1_100_000], &[2, 40_000, 5], &[1500, 1030],
+        &[0],
+        &[1],
+        &[3, 0, 2],
+        &[1, 1, 1],
+        &[5, 1, 3],
+        &[2, 3, 4, 5],
+        &[700, 2],
+        &[333, 3],
+        &[9000, 4],
+        &[257, 7],
+        &[100, 31],
+        &[64, 33],
+        &[3, 130, 17],
+        &[300, 256],
+        &[9, 4099],
+        &[3, 11_264],
+        &[2, 70_001],
+        &[1_100_000],
+        &[2, 40_000, 5],
+        &[1500, 1030],
     ];
     for shape in shapes {
         for axis in 0..shape.len() {
             let members = members_along(shape, axis);
             for q in compiling_queues() {
-                check_lines(q, q.along(shape, axis), &members, &members, &format!("{shape:?} along {axis}"));
+                check_lines(
+                    q,
+                    q.along(shape, axis),
+                    &members,
+                    &members,
+                    &format!("{shape:?} along {axis}"),
+                );
             }
         }
     }
@@ -107,7 +154,13 @@ fn segments_of_any_lengths() {
             let (reduced, swept) = (members_between(&offsets), members_between(&covering));
             for q in compiling_queues() {
                 let on_device = q.upload(&offsets).unwrap();
-                check_lines(q, q.segments(&on_device), &reduced, &swept, &format!("{} segments after {before}", reduced.len()));
+                check_lines(
+                    q,
+                    q.segments(&on_device),
+                    &reduced,
+                    &swept,
+                    &format!("{} segments after {before}", reduced.len()),
+                );
             }
         }
     }
@@ -116,8 +169,13 @@ fn segments_of_any_lengths() {
 #[test]
 fn runs_of_keys() {
     for offsets in offset_lists() {
-        let members: Members = members_between(&offsets).into_iter().filter(|line| !line.is_empty()).collect();
-        let keys: Vec<u16> = members.iter().enumerate().flat_map(|(run, line)| vec![run as u16 % 3; line.len()]).collect();
+        let members: Members =
+            members_between(&offsets).into_iter().filter(|line| !line.is_empty()).collect();
+        let keys: Vec<u16> = members
+            .iter()
+            .enumerate()
+            .flat_map(|(run, line)| vec![run as u16 % 3; line.len()])
+            .collect();
         for q in compiling_queues() {
             check_lines(q, q.by_key(&keys), &members, &members, &format!("{} runs", members.len()));
         }
@@ -130,10 +188,17 @@ fn a_reduction_by_key_gives_keys_and_their_count() {
     for q in compiling_queues() {
         let (mut unique, mut sums) = ([9.0; 4], [9u64; 4]);
         let lines = q.by_key(&keys);
-        let short = lines.reduce_with_keys(&[1, 2, 3, 4, 5], &mut unique[..2], &mut sums[..2], 10, Sum);
+        let short =
+            lines.reduce_with_keys(&[1, 2, 3, 4, 5], &mut unique[..2], &mut sums[..2], 10, Sum);
         assert_eq!((short, sums), (Err(Error::LineCount { lines: 3, output: 2 }), [9; 4]));
-        assert_eq!(lines.reduce_with_keys(&[1, 2, 3, 4, 5], &mut unique[..], &mut sums[..], 10, Sum), Ok(3));
-        assert_eq!((unique[0].is_nan(), &unique[1..], sums), (true, &[0.0, 7.0, 9.0][..], [13, 17, 15, 9]));
+        assert_eq!(
+            lines.reduce_with_keys(&[1, 2, 3, 4, 5], &mut unique[..], &mut sums[..], 10, Sum),
+            Ok(3)
+        );
+        assert_eq!(
+            (unique[0].is_nan(), &unique[1..], sums),
+            (true, &[0.0, 7.0, 9.0][..], [13, 17, 15, 9])
+        );
     }
 }
 
@@ -144,13 +209,20 @@ fn sums_of_bytes_and_of_doubles() {
         let doubles: Vec<f64> = bytes.iter().map(|byte| f64::from(*byte)).collect();
         for axis in 0..2 {
             let members = members_along(&shape, axis);
-            let expected: Vec<f64> = members.iter().map(|line| line.iter().map(|at| doubles[*at]).sum()).collect();
+            let expected: Vec<f64> =
+                members.iter().map(|line| line.iter().map(|at| doubles[*at]).sum()).collect();
             let mut running = doubles.clone();
-            members.iter().flat_map(|line| line.windows(2)).for_each(|pair| running[pair[1]] += running[pair[0]]);
+            members
+                .iter()
+                .flat_map(|line| line.windows(2))
+                .for_each(|pair| running[pair[1]] += running[pair[0]]);
             for q in compiling_queues() {
                 let (mut low_bytes, mut scanned) = (vec![0u8; members.len()], doubles.clone());
                 q.along(&shape, axis).sum(&bytes, &mut low_bytes).unwrap();
-                assert!(low_bytes.iter().zip(&expected).all(|(found, sum)| *found == *sum as u64 as u8), "{q:?}, {shape:?}, {axis}");
+                assert!(
+                    low_bytes.iter().zip(&expected).all(|(found, sum)| *found == *sum as u64 as u8),
+                    "{q:?}, {shape:?}, {axis}"
+                );
                 q.along(&shape, axis).inclusive_scan(InPlace, &mut scanned, Sum).unwrap();
                 assert_same(&scanned, &running, || format!("{q:?}, {shape:?}, {axis}"));
             }
@@ -158,15 +230,27 @@ fn sums_of_bytes_and_of_doubles() {
     }
 }
 
-fn check_extrema<D: Division>(lines: Lines<'_, D>, members: &Members, values: &[f32], keep: &[bool], ties: Ties) {
-    let (mut at, mut found, mut least) = (vec![0u32; members.len()], vec![0f32; members.len()], vec![0f32; members.len()]);
+fn check_extrema<D: Division>(
+    lines: Lines<'_, D>,
+    members: &Members,
+    values: &[f32],
+    keep: &[bool],
+    ties: Ties,
+) {
+    let (mut at, mut found, mut least) =
+        (vec![0u32; members.len()], vec![0f32; members.len()], vec![0f32; members.len()]);
     lines.max_loc_val(masked(values, keep), &mut at, &mut found, ties).unwrap();
     lines.min_val(masked(values, keep), &mut least).unwrap();
     for (index, line) in members.iter().enumerate() {
-        let (own, kept) = (line.iter().map(|at| values[*at]).collect::<Vec<_>>(), |at: usize| keep[line[at]]);
-        let expected = naive_loc(&own, kept, true, ties).map_or((u32::MAX, f32::NEG_INFINITY), |at| (at as u32, own[at]));
+        let (own, kept) =
+            (line.iter().map(|at| values[*at]).collect::<Vec<_>>(), |at: usize| keep[line[at]]);
+        let expected = naive_loc(&own, kept, true, ties)
+            .map_or((u32::MAX, f32::NEG_INFINITY), |at| (at as u32, own[at]));
         assert_eq!((at[index], found[index].bits()), (expected.0, expected.1.bits()));
-        assert_eq!(least[index].bits(), naive_val(&own, kept, false).unwrap_or(f32::INFINITY).bits());
+        assert_eq!(
+            least[index].bits(),
+            naive_val(&own, kept, false).unwrap_or(f32::INFINITY).bits()
+        );
     }
 }
 
@@ -201,14 +285,24 @@ proptest! {
 fn norms_and_ranges_of_lines() {
     for q in compiling_queues() {
         let mut norms = [0.0; 3];
-        q.segments(&[0u32, 2, 2, 4]).norm2(&[3e200f64, 4e200, f64::NAN, f64::INFINITY], &mut norms).unwrap();
-        assert!((norms[0] / 5e200 - 1.0).abs() < 4e-16 && norms[1..] == [0.0, f64::INFINITY], "{q:?}: {norms:?}");
+        q.segments(&[0u32, 2, 2, 4])
+            .norm2(&[3e200f64, 4e200, f64::NAN, f64::INFINITY], &mut norms)
+            .unwrap();
+        assert!(
+            (norms[0] / 5e200 - 1.0).abs() < 4e-16 && norms[1..] == [0.0, f64::INFINITY],
+            "{q:?}: {norms:?}"
+        );
         let (mut least, mut greatest) = ([0; 2], [0; 2]);
         q.along(&[3, 2], 0).min_max_val(&[4, 1, -2, 8, 9, 5], &mut least, &mut greatest).unwrap();
         assert_eq!((least, greatest), ([-2, 1], [9, 8]));
     }
     let (q, mut norms) = (Queue::cpu(), [0f32; 2]);
-    q.along(&[2, 3], 1).norm2(masked(&[3e30, 7.0, 4e30, 1.0, 1.0, 1.0], &[true, false, true, false, false, false]), &mut norms).unwrap();
+    q.along(&[2, 3], 1)
+        .norm2(
+            masked(&[3e30, 7.0, 4e30, 1.0, 1.0, 1.0], &[true, false, true, false, false, false]),
+            &mut norms,
+        )
+        .unwrap();
     assert_eq!(norms, [5e30, 0.0]);
 }
 
@@ -226,7 +320,9 @@ fn other_layouts() {
     q.along(&[2, 3, 4], 1).column_major().reduce(&values, &mut tops, 0, Max).unwrap();
     assert_eq!(tops, [4, 5, 10, 11, 16, 17, 22, 23]);
     assert_eq!(unravel(23, &[2, 3, 4]), Ok(vec![1, 2, 3]));
-    for (shape, strides) in [(&[2, 3][..], &[1][..]), (&[2, 13], &[12, 1]), (&[2, 2], &[isize::MIN, isize::MAX])] {
+    for (shape, strides) in
+        [(&[2, 3][..], &[1][..]), (&[2, 13], &[12, 1]), (&[2, 2], &[isize::MIN, isize::MAX])]
+    {
         assert!(matches!(strided(&values, shape, strides), Err(Error::Shape(_))), "{shape:?}");
     }
 }
@@ -236,11 +332,23 @@ fn mistakes_are_errors_before_any_write() {
     for q in queues() {
         let (input, mut output) = ([1u32; 6], [7u32; 2]);
         for (shape, axis) in [(&[2, 3][..], 2), (&[2, 4], 1), (&[], 0), (&[usize::MAX, 2, 3], 1)] {
-            assert!(matches!(q.along(shape, axis).sum(&input, &mut output), Err(Error::Shape(_))), "{shape:?}");
+            assert!(
+                matches!(q.along(shape, axis).sum(&input, &mut output), Err(Error::Shape(_))),
+                "{shape:?}"
+            );
         }
-        assert_eq!(q.along(&[2, 3], 0).sum(&input, &mut output), Err(Error::LineCount { lines: 3, output: 2 }));
-        assert_eq!(q.along(&[2, 3], 1).sum(masked(&input, &[true; 5]), &mut output), Err(Error::InputsDiffer { first: 6, other: 5 }));
-        assert_eq!(q.by_key(&[1u8; 5]).sum(&input, &mut output), Err(Error::InputsDiffer { first: 6, other: 5 }));
+        assert_eq!(
+            q.along(&[2, 3], 0).sum(&input, &mut output),
+            Err(Error::LineCount { lines: 3, output: 2 })
+        );
+        assert_eq!(
+            q.along(&[2, 3], 1).sum(masked(&input, &[true; 5]), &mut output),
+            Err(Error::InputsDiffer { first: 6, other: 5 })
+        );
+        assert_eq!(
+            q.by_key(&[1u8; 5]).sum(&input, &mut output),
+            Err(Error::InputsDiffer { first: 6, other: 5 })
+        );
         for offsets in [[0, 4, 3], [0, 3, 7], [-1, 2, 6], [-3, -2, -1]] {
             assert_eq!(q.segments(&offsets).sum(&input, &mut output), Err(Error::BadOffsets));
         }
@@ -257,16 +365,33 @@ fn bad_offsets_on_a_device_are_reported_and_write_nothing_outside() {
     for name in compiling_queues().map(|q| q.device().id()) {
         // A queue of its own, since the error goes to the next call on it that waits.
         let q = Queue::open(name).unwrap().strict();
-        for (at, wrong) in [(0, 50), (1, 0xffff_ffff), (9000, 7), (12_345, 99_999), (20_000, 100_001), (usize::MAX, 0)] {
+        for (at, wrong) in [
+            (0, 50),
+            (1, 0xffff_ffff),
+            (9000, 7),
+            (12_345, 99_999),
+            (20_000, 100_001),
+            (usize::MAX, 0),
+        ] {
             let mut offsets: Vec<u32> = (0..=20_000).map(|step| 5 * step).collect();
             match offsets.get_mut(at) {
                 Some(offset) => *offset = wrong,
                 None => offsets = data(20_001),
             }
-            let (offsets, mut output) = (q.upload(&offsets).unwrap(), q.zeros::<u32>(100_002).unwrap());
-            let reduced = q.segments(&offsets).reduce(&input, output.slice_mut(1..20_001).unwrap(), INIT, then());
+            let (offsets, mut output) =
+                (q.upload(&offsets).unwrap(), q.zeros::<u32>(100_002).unwrap());
+            let reduced = q.segments(&offsets).reduce(
+                &input,
+                output.slice_mut(1..20_001).unwrap(),
+                INIT,
+                then(),
+            );
             assert_eq!(reduced.and(q.synchronize()), Err(Error::BadOffsets), "{q:?}, {at}");
-            let scanned = q.segments(&offsets).inclusive_scan(&input, output.slice_mut(1..100_001).unwrap(), then());
+            let scanned = q.segments(&offsets).inclusive_scan(
+                &input,
+                output.slice_mut(1..100_001).unwrap(),
+                then(),
+            );
             assert_eq!(scanned.and(output.to_vec()), Err(Error::BadOffsets), "{q:?}, {at}");
             let output = output.to_vec().unwrap();
             assert_eq!((output[0], output[100_001]), (0, 0));

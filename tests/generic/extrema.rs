@@ -5,14 +5,26 @@ use proptest::prelude::*;
 use scanfold::ops::{Min, Sum};
 use scanfold::{Error, Queue, Ties, bitmap, masked, op};
 
-pub const EDGES: [f32; 10] = [f32::NAN, -f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.0, -0.0, 1e-45, -1e-45, 1.0, -1.0];
+pub const EDGES: [f32; 10] =
+    [f32::NAN, -f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.0, -0.0, 1e-45, -1e-45, 1.0, -1.0];
 
 /// The contract's position among the selected elements.
-pub fn naive_loc<T: Value>(values: &[T], keep: impl Fn(usize) -> bool, largest: bool, ties: Ties) -> Option<usize> {
+pub fn naive_loc<T: Value>(
+    values: &[T],
+    keep: impl Fn(usize) -> bool,
+    largest: bool,
+    ties: Ties,
+) -> Option<usize> {
     let is_number = |at: usize| values[at].partial_cmp(&values[at]).is_some();
-    let beats = |a: usize, b: usize| is_number(a) && (!is_number(b) || if largest { values[a] > values[b] } else { values[a] < values[b] });
+    let beats = |a: usize, b: usize| {
+        is_number(a)
+            && (!is_number(b)
+                || if largest { values[a] > values[b] } else { values[a] < values[b] })
+    };
     let selected = (0..values.len()).filter(|at| keep(*at));
-    selected.reduce(|best, at| if beats(at, best) || (ties == Ties::Last && !beats(best, at)) { at } else { best })
+    selected.reduce(|best, at| {
+        if beats(at, best) || (ties == Ties::Last && !beats(best, at)) { at } else { best }
+    })
 }
 
 fn check_positions<T: Value>(q: &Queue, input: &[T], offset: usize) {
@@ -20,9 +32,14 @@ fn check_positions<T: Value>(q: &Queue, input: &[T], offset: usize) {
     let slice = buffer.slice(offset..).unwrap();
     for ties in [Ties::First, Ties::Last] {
         for (largest, found) in [(true, q.max_loc(slice, ties)), (false, q.min_loc(slice, ties))] {
-            let expected = naive_loc(input, |_| true, largest, ties).map(|at| (at, input[at].bits()));
+            let expected =
+                naive_loc(input, |_| true, largest, ties).map(|at| (at, input[at].bits()));
             let context = (q, std::any::type_name::<T>(), input.len(), largest, ties);
-            assert_eq!(found.unwrap().map(|(at, value)| (at, value.bits())), expected, "{context:?}");
+            assert_eq!(
+                found.unwrap().map(|(at, value)| (at, value.bits())),
+                expected,
+                "{context:?}"
+            );
         }
     }
 }
@@ -53,7 +70,14 @@ fn positions_in_wide_types() {
 fn strings_are_in_lexicographic_order() {
     for q in compiling_queues() {
         for len in [1, 77, 30_000] {
-            check_positions(q, &data::<[u16; 3]>(len).iter().map(|text| text.map(|letter| letter & 0x103)).collect::<Vec<_>>(), 1);
+            check_positions(
+                q,
+                &data::<[u16; 3]>(len)
+                    .iter()
+                    .map(|text| text.map(|letter| letter & 0x103))
+                    .collect::<Vec<_>>(),
+                1,
+            );
         }
     }
 }
@@ -64,14 +88,25 @@ fn reported_faults() {
         assert_eq!(q.min_loc([f32::INFINITY], Ties::First), Ok(Some((0, f32::INFINITY))));
         assert_eq!(q.min_val([f64::INFINITY; 2]), Ok(Some(f64::INFINITY)));
         assert_eq!(q.max_loc([i32::MIN], Ties::First), Ok(Some((0, i32::MIN))));
-        assert!(matches!(q.max_loc([f32::NAN; 2], Ties::First), Ok(Some((0, value))) if value.is_nan()));
-        assert_eq!((q.min_val([2.0, f32::NAN]), q.min_val([f32::NAN, 2.0])), (Ok(Some(2.0)), Ok(Some(2.0))));
-        assert_eq!([Ties::First, Ties::Last].map(|ties| q.min_loc([9, 2, 5, 2], ties).unwrap().unwrap().0), [1, 3]);
+        assert!(
+            matches!(q.max_loc([f32::NAN; 2], Ties::First), Ok(Some((0, value))) if value.is_nan())
+        );
+        assert_eq!(
+            (q.min_val([2.0, f32::NAN]), q.min_val([f32::NAN, 2.0])),
+            (Ok(Some(2.0)), Ok(Some(2.0)))
+        );
+        assert_eq!(
+            [Ties::First, Ties::Last].map(|ties| q.min_loc([9, 2, 5, 2], ties).unwrap().unwrap().0),
+            [1, 3]
+        );
         assert_eq!((q.max_val([0u8; 0]), q.max_loc([0u8; 0], Ties::Last)), (Ok(None), Ok(None)));
     }
     for q in compiling_queues() {
         assert_eq!(q.min_loc(masked(&[4, 1], &[false; 2]), Ties::First), Ok(None));
-        assert_eq!(q.sum(masked(&[4, 1], &[true; 3])), Err(Error::InputsDiffer { first: 2, other: 3 }));
+        assert_eq!(
+            q.sum(masked(&[4, 1], &[true; 3])),
+            Err(Error::InputsDiffer { first: 2, other: 3 })
+        );
     }
 }
 
@@ -79,14 +114,18 @@ fn reported_faults() {
 pub fn stretches(longest: usize) -> impl Strategy<Value = (Vec<f32>, Vec<bool>)> {
     let stretch = (0..EDGES.len(), any::<bool>(), prop_oneof![1..4usize, 1..longest]);
     prop::collection::vec(stretch, 0..6).prop_map(|stretches| {
-        stretches.into_iter().flat_map(|(edge, keep, len)| std::iter::repeat_n((EDGES[edge], keep), len)).unzip()
+        stretches
+            .into_iter()
+            .flat_map(|(edge, keep, len)| std::iter::repeat_n((EDGES[edge], keep), len))
+            .unzip()
     })
 }
 
 pub fn naive_val(values: &[f32], keep: impl Fn(usize) -> bool, largest: bool) -> Option<f32> {
     let selected = || (0..values.len()).filter(|at| keep(*at)).map(|at| values[at]);
     let numbers = selected().filter(|value| !value.is_nan());
-    (if largest { numbers.max_by(f32::total_cmp) } else { numbers.min_by(f32::total_cmp) }).or(selected().next())
+    (if largest { numbers.max_by(f32::total_cmp) } else { numbers.min_by(f32::total_cmp) })
+        .or(selected().next())
 }
 
 proptest! {
@@ -112,11 +151,16 @@ proptest! {
 #[test]
 fn each_kind_of_mask() {
     let (values, words) = (data::<u32>(70_001), data::<u16>(4376));
-    let keep: Vec<bool> = (0..values.len()).map(|at| words[at / 16] >> (at % 16) & 1 == 1).collect();
+    let keep: Vec<bool> =
+        (0..values.len()).map(|at| words[at / 16] >> (at % 16) & 1 == 1).collect();
     let selected = || values.iter().zip(&keep).filter(|pair| *pair.1).map(|pair| *pair.0);
     for q in compiling_queues() {
         let packed = bitmap(&words, values.len()).unwrap();
-        assert_eq!(q.sum(masked(&values, packed)), Ok(selected().fold(0, u32::wrapping_add)), "{q:?}");
+        assert_eq!(
+            q.sum(masked(&values, packed)),
+            Ok(selected().fold(0, u32::wrapping_add)),
+            "{q:?}"
+        );
         let last = op!(|_: u32, b: u32| b);
         assert_eq!(q.reduce(masked(&values, &keep), 7, last).ok(), selected().next_back(), "{q:?}");
         assert_eq!(q.reduce(masked(&values, &vec![false; values.len()]), 7, last), Ok(7));
@@ -139,7 +183,9 @@ fn norms_neither_overflow_nor_underflow() {
         for scale in [1.0, 2f32.powi(125), 1e-45] {
             assert_eq!(q.norm2([3.0 * scale, 0.0, -4.0 * scale]), Ok(5.0 * scale), "{q:?}");
         }
-        for (other, expected) in [(f64::NEG_INFINITY, f64::INFINITY), (1e300, f64::NAN), (1e-300, f64::NAN)] {
+        for (other, expected) in
+            [(f64::NEG_INFINITY, f64::INFINITY), (1e300, f64::NAN), (1e-300, f64::NAN)]
+        {
             assert_eq!(q.norm2([f64::NAN, other]).unwrap().bits(), expected.bits(), "{q:?}");
         }
         assert_eq!(q.norm2([f32::NAN, f32::INFINITY]), Ok(f32::INFINITY));
@@ -156,8 +202,16 @@ fn norms_have_the_same_bits_everywhere() {
         let squares: Vec<f64> = doubles.iter().map(|value| value * value).collect();
         let wide: Vec<f64> = singles.iter().map(|value| f64::from(*value).powi(2)).collect();
         for q in compiling_queues() {
-            assert_eq!(q.norm2(&doubles), Ok(crate::model::pairwise(&squares).sqrt()), "{q:?}, {len}");
-            assert_eq!(q.norm2(&singles), Ok(crate::model::reduce(&wide, -0.0).sqrt() as f32), "{q:?}, {len}");
+            assert_eq!(
+                q.norm2(&doubles),
+                Ok(crate::model::pairwise(&squares).sqrt()),
+                "{q:?}, {len}"
+            );
+            assert_eq!(
+                q.norm2(&singles),
+                Ok(crate::model::reduce(&wide, -0.0).sqrt() as f32),
+                "{q:?}, {len}"
+            );
         }
     }
 }

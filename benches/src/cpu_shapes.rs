@@ -1,0 +1,142 @@
+//! The CPU's cases beyond scan, sum and difference: extrema, fused inputs and lines.
+
+use crate::case::{Case, Task, Value, data};
+use crate::cpu::{GRAIN, floor, on_host, tbb_run};
+use crate::table::Table;
+use argminmax::ArgMinMax;
+use ndarray::{ArrayView2, ArrayViewMut2, Axis, aview1};
+use rayon::prelude::*;
+use scanfold::ops::Sum;
+use scanfold::{InPlace, Queue, Ties};
+use std::hint::black_box;
+
+pub fn run(q: &Queue, table: &mut Table) {
+    for power in [12, 16, 20, 26] {
+        for row in [max_loc::<u8>, max_loc::<i32>, max_loc::<f32>, max_loc::<f64>] {
+            row(table, q, Case::new(Task::MaxLoc, 1 << power));
+        }
+    }
+    table.summarise("the above");
+    for power in [12, 20, 25] {
+        fused(table, q, 1 << power);
+    }
+    for shape in
+        [[1 << 22, 4], [1 << 19, 32], [1 << 16, 256], [4096, 4096], [4, 1 << 22], [333, 301]]
+    {
+        for axis in 0..2 {
+            lines(table, q, shape, axis);
+        }
+    }
+    table.summarise("the above");
+}
+
+fn max_loc<T: Value>(table: &mut Table, q: &Queue, case: Case)
+where
+    for<'a> &'a [T]: ArgMinMax,
+{
+    let name = case.name::<T>();
+    if !table.wants(&name) {
+        return;
+    }
+    let (input, mut output) = (data::<T>(case.len), data::<T>(1));
+    let ours = on_host(|| case.run(q, black_box(&input), &mut output).unwrap());
+    let best = |(chunk, values): (usize, &[T])| chunk * GRAIN + values.argmax();
+    let in_parallel = || {
+        input
+            .par_chunks(GRAIN)
+            .enumerate()
+            .map(best)
+            .reduce_with(|a, b| if input[b] > input[a] { b } else { a })
+    };
+    let peers = vec![
+        ("argminmax", on_host(|| _ = black_box(black_box(&input[..]).argmax()))),
+        ("rayon and argminmax", on_host(|| _ = black_box(in_parallel()))),
+        // SAFETY: the input has `len` elements of the type that `TYPE` numbers, and the output one.
+        (
+            "oneTBB",
+            on_host(|| unsafe {
+                tbb_run(
+                    case.task,
+                    T::TYPE,
+                    input.as_ptr().cast(),
+                    output.as_mut_ptr().cast(),
+                    case.len,
+                )
+            }),
+        ),
+    ];
+    table.row(&name, 1e9 / case.len as f64, ours, floor(Task::Sum, &input, &mut output), peers);
+}
+
+fn fused(table: &mut Table, q: &Queue, len: usize) {
+    let names = ["inner product", "norm2"].map(|task| format!("{task}, f32, 2^{}", len.ilog2()));
+    if !names.iter().any(|name| table.wants(name)) {
+        return;
+    }
+    let values = data::<f32>(2 * len);
+    let (x, y) = values.split_at(len);
+    let dot =
+        |x: &[f32], y: &[f32]| on_host(|| _ = black_box(aview1(black_box(x)).dot(&aview1(y))));
+    let ours = on_host(|| _ = black_box(q.dot(black_box(x), y)));
+    table.row(
+        &names[0],
+        1e9 / len as f64,
+        ours,
+        floor(Task::Sum, &values, &mut []),
+        vec![("ndarray", dot(x, y))],
+    );
+    let ours = on_host(|| _ = black_box(q.norm2(black_box(x))));
+    table.row(
+        &names[1],
+        1e9 / len as f64,
+        ours,
+        floor(Task::Sum, x, &mut []),
+        vec![("ndarray, which overflows", dot(x, x))],
+    );
+}
+
+fn lines(table: &mut Table, q: &Queue, shape: [usize; 2], axis: usize) {
+    let names = ["sums", "max_loc", "scans"]
+        .map(|task| format!("{task} along {axis}, f32, {} x {}", shape[0], shape[1]));
+    if !names.iter().any(|name| table.wants(name)) {
+        return;
+    }
+    let (input, count) = (data::<f32>(shape[0] * shape[1]), shape[1 - axis]);
+    let (view, lines) = (ArrayView2::from_shape(shape, &input).unwrap(), q.along(&shape, axis));
+    let (mut sums, mut positions, mut output) =
+        (vec![0f32; count], vec![0u32; count], input.clone());
+    let (scale, read) = (1e9 / input.len() as f64, floor(Task::Sum, &input, &mut []));
+
+    let ours = on_host(|| lines.sum(black_box(&input), &mut sums).unwrap());
+    table.row(
+        &names[0],
+        scale,
+        ours,
+        read,
+        vec![("ndarray", on_host(|| _ = black_box(view.sum_axis(Axis(axis)))))],
+    );
+
+    let ours = on_host(|| lines.max_loc(black_box(&input), &mut positions, Ties::First).unwrap());
+    let step = |(best, at, next): &(f32, u32, u32), value: &f32| {
+        if value > best { (*value, *next, next + 1) } else { (*best, *at, next + 1) }
+    };
+    let peer =
+        on_host(|| _ = black_box(view.fold_axis(Axis(axis), (f32::NEG_INFINITY, 0, 0), step)));
+    table.row(&names[1], scale, ours, read, vec![("ndarray", peer)]);
+
+    // Zeros stay finite however often they are summed in place.
+    output.fill(0.0);
+    let ours = on_host(|| lines.inclusive_scan(InPlace, black_box(&mut output), Sum).unwrap());
+    let peer = on_host(|| {
+        ArrayViewMut2::from_shape(shape, &mut output)
+            .unwrap()
+            .accumulate_axis_inplace(Axis(axis), |before, own| *own += *before)
+    });
+    table.row(
+        &names[2],
+        scale,
+        ours,
+        floor(Task::Scan, &input, &mut output),
+        vec![("ndarray", peer)],
+    );
+}
