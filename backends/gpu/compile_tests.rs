@@ -47,10 +47,10 @@ fn compile_all(backend: Backend, architecture: &'static str, width: u32) {
     q.adjacent_difference(zip(InPlace, &x, Product), reversed(&mut [1.0; 2]), Sub).unwrap();
     q.copy(zip(&x, &x, Sum), &mut [0.0; 2]).unwrap();
     q.max_loc(masked(&x, true), Ties::Last).unwrap();
-    q.along(&[2], 0).max_loc(&x, &mut [0u32], Ties::First).unwrap();
-    q.along(&[1, 2], 0).inclusive_scan(&x, &mut [0.0; 2], Sum).unwrap();
-    q.segments(&[0u8]).sum(&x, &mut [0.0; 0]).unwrap();
-    q.by_key(&x).norm2(&x, &mut [0.0; 2]).unwrap();
+    q.along(&[2], 0).max_loc(x, &mut [0u32], Ties::First).unwrap();
+    q.along(&[1, 2], 0).inclusive_scan(x, &mut [0.0; 2], Sum).unwrap();
+    q.segments(&[0u8]).sum(x, &mut [0.0; 0]).unwrap();
+    q.by_key(&x).norm2(x, &mut [0.0; 2]).unwrap();
     assert!(COMPILED.get() >= 13);
 }
 

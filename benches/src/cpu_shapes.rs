@@ -48,22 +48,14 @@ where
             .map(best)
             .reduce_with(|a, b| if input[b] > input[a] { b } else { a })
     };
+    // SAFETY: the input has `len` elements of the type that `TYPE` numbers, and the output one.
+    let tbb = || unsafe {
+        tbb_run(case.task, T::TYPE, input.as_ptr().cast(), output.as_mut_ptr().cast(), case.len)
+    };
     let peers = vec![
         ("argminmax", on_host(|| _ = black_box(black_box(&input[..]).argmax()))),
         ("rayon and argminmax", on_host(|| _ = black_box(in_parallel()))),
-        // SAFETY: the input has `len` elements of the type that `TYPE` numbers, and the output one.
-        (
-            "oneTBB",
-            on_host(|| unsafe {
-                tbb_run(
-                    case.task,
-                    T::TYPE,
-                    input.as_ptr().cast(),
-                    output.as_mut_ptr().cast(),
-                    case.len,
-                )
-            }),
-        ),
+        ("oneTBB", on_host(tbb)),
     ];
     table.row(&name, 1e9 / case.len as f64, ours, floor(Task::Sum, &input, &mut output), peers);
 }

@@ -72,12 +72,8 @@ impl Bench<'_> {
         let floor =
             read.abs_diff(written) as f64 * self.rates.0 + read.min(written) as f64 * self.rates.1;
         // SAFETY: the peers' arrays hold `LEN` floats, which is room for any of these results.
-        let cub = |shape: &Cub| {
-            (
-                "CUB",
-                time(|| unsafe { cub_shape_run(*shape, LEN as i32, row as i32) }, || peer_wait()),
-            )
-        };
+        let run = |shape: Cub| unsafe { cub_shape_run(shape, LEN as i32, row as i32) };
+        let cub = |shape: &Cub| ("CUB", time(|| run(*shape), || peer_wait()));
         self.table.row(
             name,
             1e6,

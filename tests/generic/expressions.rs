@@ -174,6 +174,7 @@ macro_rules! plain_and_op {
 }
 
 #[test]
+#[allow(clippy::unnecessary_cast)]
 fn control_flow_and_records_mean_what_rust_means() {
     let (bias, weights) = (3u32, [1u32, 10, 100]);
     let (plain, traced) = plain_and_op!([bias, weights] |(mut n, sample): (u32, Sample)| -> (u32, Sample) {

@@ -286,14 +286,14 @@ fn norms_and_ranges_of_lines() {
     for q in compiling_queues() {
         let mut norms = [0.0; 3];
         q.segments(&[0u32, 2, 2, 4])
-            .norm2(&[3e200f64, 4e200, f64::NAN, f64::INFINITY], &mut norms)
+            .norm2([3e200f64, 4e200, f64::NAN, f64::INFINITY], &mut norms)
             .unwrap();
         assert!(
             (norms[0] / 5e200 - 1.0).abs() < 4e-16 && norms[1..] == [0.0, f64::INFINITY],
             "{q:?}: {norms:?}"
         );
         let (mut least, mut greatest) = ([0; 2], [0; 2]);
-        q.along(&[3, 2], 0).min_max_val(&[4, 1, -2, 8, 9, 5], &mut least, &mut greatest).unwrap();
+        q.along(&[3, 2], 0).min_max_val([4, 1, -2, 8, 9, 5], &mut least, &mut greatest).unwrap();
         assert_eq!((least, greatest), ([-2, 1], [9, 8]));
     }
     let (q, mut norms) = (Queue::cpu(), [0f32; 2]);
@@ -333,12 +333,12 @@ fn mistakes_are_errors_before_any_write() {
         let (input, mut output) = ([1u32; 6], [7u32; 2]);
         for (shape, axis) in [(&[2, 3][..], 2), (&[2, 4], 1), (&[], 0), (&[usize::MAX, 2, 3], 1)] {
             assert!(
-                matches!(q.along(shape, axis).sum(&input, &mut output), Err(Error::Shape(_))),
+                matches!(q.along(shape, axis).sum(input, &mut output), Err(Error::Shape(_))),
                 "{shape:?}"
             );
         }
         assert_eq!(
-            q.along(&[2, 3], 0).sum(&input, &mut output),
+            q.along(&[2, 3], 0).sum(input, &mut output),
             Err(Error::LineCount { lines: 3, output: 2 })
         );
         assert_eq!(
@@ -346,15 +346,15 @@ fn mistakes_are_errors_before_any_write() {
             Err(Error::InputsDiffer { first: 6, other: 5 })
         );
         assert_eq!(
-            q.by_key(&[1u8; 5]).sum(&input, &mut output),
+            q.by_key(&[1u8; 5]).sum(input, &mut output),
             Err(Error::InputsDiffer { first: 6, other: 5 })
         );
         for offsets in [[0, 4, 3], [0, 3, 7], [-1, 2, 6], [-3, -2, -1]] {
-            assert_eq!(q.segments(&offsets).sum(&input, &mut output), Err(Error::BadOffsets));
+            assert_eq!(q.segments(&offsets).sum(input, &mut output), Err(Error::BadOffsets));
         }
-        assert!(matches!(q.segments(&[0u8; 0]).sum(&input, &mut output), Err(Error::Shape(_))));
+        assert!(matches!(q.segments(&[0u8; 0]).sum(input, &mut output), Err(Error::Shape(_))));
         assert_eq!(output, [7; 2]);
-        let narrow = q.segments(&[0u32, 5, 300]).max_loc(&[0u8; 300], &mut [0u8; 2], Ties::First);
+        let narrow = q.segments(&[0u32, 5, 300]).max_loc([0u8; 300], &mut [0u8; 2], Ties::First);
         assert_eq!(narrow, Err(Error::IndexTooSmall { index: "u8", len: 295 }));
     }
 }
