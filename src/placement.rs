@@ -118,7 +118,8 @@ impl<'a> Operands<'a> {
     /// Runs the call on the GPU with the kernel that `describe` names, or else on the CPU. With no
     /// elements to read or write, it only finds the kernel.
     ///
-    /// The name must depend on types alone, since the type of `describe` is its key.
+    /// The type of `describe` is the kernel's key, so the name must depend only on types and on what
+    /// `Program::varies` is told.
     #[inline]
     pub fn run<R, D: Fn(&mut Program) -> String>(
         &self,

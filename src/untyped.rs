@@ -67,7 +67,8 @@ impl<'a> Untyped<'a> {
                     cpu::copy(Pass::<MaybeUninit<u8>>::new(from.address.cast(), to.cast(), bytes))
                 }
                 (Some(gpu), None) => {
-                    gpu.context.stream().copy(to.cast(), from.address.cast(), bytes)?
+                    gpu.context.stream().copy(to.cast(), from.address.cast(), bytes)?;
+                    gpu.fault.take()?;
                 }
                 (Some(gpu), Some(source)) => {
                     assert!(std::sync::Arc::ptr_eq(&gpu.context, &source.context));

@@ -1,7 +1,6 @@
 //! Reductions and sweeps of lines that lie side by side. A thread takes a strip of neighbouring
 //! lines a row at a time, in loops that LLVM vectorises across them.
 
-use super::Level;
 use super::chained::Data;
 use super::level::dispatch;
 use super::staged::{Feed, Flow, Stage};
@@ -10,6 +9,7 @@ use super::team::{self, Threads};
 use super::tuning::{
     COLUMN_TASK_BYTES, COLUMN_TASKS, NARROW_BYTES, PIECE_ROWS, STAGE_BYTES, STRIP_BYTES,
 };
+use super::{Level, Pass};
 use crate::Element;
 use crate::call::Grid;
 use crate::ops::Operator;
@@ -144,12 +144,12 @@ fn fold_unit<V: Element, T: Element>(
     totals.clear();
     dispatch!(level, _simd => {
         for batch in plan.batches(unit) {
-            for rows in feed.view(stage, batch).chunks(abreast * width) {
-                if totals.is_empty() {
-                    totals.extend(rows.iter().map(|value| lift(*value)));
-                } else {
-                    totals.iter_mut().zip(rows).for_each(|(total, value)| *total = join(*total, lift(*value)));
-                }
+            let values = feed.view(stage, batch);
+            match (abreast, width) {
+                (1, 2) => fold_narrow::<V, T, 2>(values, totals, &lift, &join),
+                (1, 3) => fold_narrow::<V, T, 3>(values, totals, &lift, &join),
+                (1, 4) => fold_narrow::<V, T, 4>(values, totals, &lift, &join),
+                _ => fold_wide(values, abreast * width, totals, &lift, &join),
             }
         }
         let (first, others) = totals.split_at_mut(width);
@@ -158,6 +158,43 @@ fn fold_unit<V: Element, T: Element>(
         }
         totals.truncate(width);
     });
+}
+
+#[inline(always)]
+fn fold_wide<V: Copy, T: Copy>(
+    values: &[V],
+    width: usize,
+    totals: &mut Vec<T>,
+    lift: &impl Fn(V) -> T,
+    join: &impl Fn(T, T) -> T,
+) {
+    for row in values.chunks(width) {
+        if totals.is_empty() {
+            totals.extend(row.iter().map(|value| lift(*value)));
+        } else {
+            totals
+                .iter_mut()
+                .zip(row)
+                .for_each(|(total, value)| *total = join(*total, lift(*value)));
+        }
+    }
+}
+
+/// With a constant width, the totals stay in registers.
+#[inline(never)]
+fn fold_narrow<V: Copy, T: Copy, const WIDTH: usize>(
+    values: &[V],
+    totals: &mut Vec<T>,
+    lift: &impl Fn(V) -> T,
+    join: &impl Fn(T, T) -> T,
+) {
+    let (first, rest) = values.split_at(WIDTH);
+    fold_wide(first, WIDTH, totals, lift, join);
+    let mut held: [T; WIDTH] = std::array::from_fn(|column| totals[column]);
+    for row in rest.as_chunks::<WIDTH>().0 {
+        held = std::array::from_fn(|column| join(held[column], lift(row[column])));
+    }
+    totals.copy_from_slice(&held);
 }
 
 /// Calls `put` once for each line, with its total. The grid is not empty.
@@ -203,7 +240,13 @@ pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Gri
         let rows =
             if S::CARRIES_LAST { unit.rows.end - 1..unit.rows.end } else { unit.rows.clone() };
         let unit = Unit { rows, columns: unit.columns.clone(), ..*unit };
-        fold_unit((level, &plan, flow.feed), (&unit, stage, totals), false, |value| value, join);
+        fold_unit(
+            (level, &plan, flow.feed),
+            (&unit, stage, totals),
+            sweep.commutes(),
+            |value| value,
+            join,
+        );
     };
     let earlier = if plan.pieces > 1 { plan.through_pieces(fold, join) } else { Vec::new() };
 
@@ -231,7 +274,13 @@ pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Gri
                             carries.extend_from_slice(row.input());
                             row.map(|value| value);
                         }
-                        while !pass.is_empty() {
+                        match width {
+                        2 => return sweep_narrow::<T, 2>(pass, carries, sweep),
+                        3 => return sweep_narrow::<T, 3>(pass, carries, sweep),
+                        4 => return sweep_narrow::<T, 4>(pass, carries, sweep),
+                        _ => {}
+                    }
+                    while !pass.is_empty() {
                             pass.take(width).map_with(carries, |carry, value| {
                                 sweep.result(std::mem::replace(carry, join(*carry, value)), value)
                             });
@@ -241,4 +290,20 @@ pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Gri
             }
         }
     });
+}
+
+/// With a constant width, the carries stay in registers.
+#[inline(never)]
+fn sweep_narrow<T: Element, const WIDTH: usize>(
+    pass: Pass<'_, T>,
+    carries: &mut [T],
+    sweep: &impl Sweep<T>,
+) {
+    let mut held: [T; WIDTH] = std::array::from_fn(|column| carries[column]);
+    pass.in_rows::<WIDTH>().map(|row| {
+        let before = held;
+        held = std::array::from_fn(|column| sweep.join(before[column], row[column]));
+        std::array::from_fn(|column| sweep.result(before[column], row[column]))
+    });
+    carries.copy_from_slice(&held);
 }

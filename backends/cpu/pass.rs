@@ -51,6 +51,13 @@ impl<'a, T: Copy> Pass<'a, T> {
         unsafe { Pass::new(self.input.add(range.start), self.output.add(range.start), range.len()) }
     }
 
+    #[inline(always)]
+    pub fn in_rows<const WIDTH: usize>(self) -> Pass<'a, [T; WIDTH]> {
+        assert!(self.len.is_multiple_of(WIDTH));
+        // SAFETY: an array is its elements, and the rows cover the same ranges.
+        unsafe { Pass::new(self.input.cast(), self.output.cast(), self.len / WIDTH) }
+    }
+
     /// Splits off the first `len` elements, or all if there are fewer.
     #[inline(always)]
     pub fn take(&mut self, len: usize) -> Self {

@@ -69,7 +69,8 @@ pub struct Stage {
 impl Default for Stage {
     #[inline(always)]
     fn default() -> Self {
-        Self { bytes: MaybeUninit::uninit(), held: 0..0 }
+        // As a constant, it would be made by clearing all of it.
+        Self { bytes: MaybeUninit::uninit(), held: std::hint::black_box(0)..0 }
     }
 }
 
@@ -226,8 +227,10 @@ impl<'a, T: Copy + Send + Sync> Flow<'a, T> {
         Flow { feed, outlet: self.outlet, reads_output: self.reads_output }
     }
 
+    /// A kernel that works in place, as it does on the stage, must not.
     pub fn streams(&self) -> bool {
-        self.feed.len >= STREAM_FROM_BYTES / size_of::<T>() && !self.reads_output
+        let is_apart = matches!(self.outlet, Outlet::Array(_)) && !self.reads_output;
+        is_apart && self.feed.len >= STREAM_FROM_BYTES / size_of::<T>()
     }
 
     /// Calls `kernel` once on each chunk, with the chunk's number.

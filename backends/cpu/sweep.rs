@@ -15,6 +15,7 @@ pub trait Sweep<T: Element>: Sync {
     const CARRIES_LAST: bool;
 
     fn start(&self) -> Start<T>;
+    fn commutes(&self) -> bool;
     /// The carry after a stretch whose own is `total`.
     fn join(&self, carry: T, total: T) -> T;
     fn result(&self, carry: T, value: T) -> T;
@@ -37,6 +38,10 @@ impl<T: Element, O: Associative<T>> Sweep<T> for Scanning<T, O> {
     #[inline(always)]
     fn start(&self) -> Start<T> {
         self.start
+    }
+
+    fn commutes(&self) -> bool {
+        self.op.commutes()
     }
 
     #[inline(always)]
@@ -82,6 +87,10 @@ impl<T: Element, O: Operator<T>> Sweep<T> for Differencing<O> {
     #[inline(always)]
     fn start(&self) -> Start<T> {
         Start::Inclusive(None)
+    }
+
+    fn commutes(&self) -> bool {
+        false
     }
 
     #[inline(always)]

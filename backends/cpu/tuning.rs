@@ -38,7 +38,7 @@ pub const BLOCK_BYTES: usize = 8 << 10;
 pub const STAGE_BYTES: usize = 64 << 10;
 
 /// A shorter line is folded in the loop over lines, and a longer one by a call to its kernel.
-pub const INLINE_FOLD_BYTES: usize = 2048;
+pub const INLINE_FOLD_BYTES: usize = 512;
 /// A search for an extreme reads this much a second time.
 pub const LOCATE_BLOCK_BYTES: usize = 4096;
 /// The stages of lines that make waking a thread worthwhile.

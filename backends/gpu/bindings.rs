@@ -5,6 +5,7 @@ pub const SF_PAGE_BYTES: sf_layout = 4096;
 pub const SF_TILE_BITS: sf_layout = 23;
 pub const SF_LINE_BYTES: sf_layout = 128;
 pub const SF_HEADER_BYTES: sf_layout = 256;
+pub const SF_STRIP_PACKS: sf_layout = 8;
 pub const SF_ARRAYS: sf_layout = 8;
 pub const SF_CAPTURED_WORDS: sf_layout = 64;
 pub const SF_TOTAL_WORDS: sf_layout = 40;

@@ -15,7 +15,7 @@ thread_local! {
 
 pub fn compile_if_wanted(describe: &dyn Fn(&mut Program) -> String) {
     let Some((backend, architecture, width)) = TARGET.get() else { return };
-    let mut program = Program::with_text();
+    let mut program = Program::new(true).with_text();
     let name = describe(&mut program);
     assert_eq!(program.refusal, None);
     let source = source_text(&name, &program.definitions.unwrap(), width);
@@ -49,9 +49,10 @@ fn compile_all(backend: Backend, architecture: &'static str, width: u32) {
     q.max_loc(masked(&x, true), Ties::Last).unwrap();
     q.along(&[2], 0).max_loc(x, &mut [0u32], Ties::First).unwrap();
     q.along(&[1, 2], 0).inclusive_scan(x, &mut [0.0; 2], Sum).unwrap();
+    q.along(&[2000, 32], 0).inclusive_scan(InPlace, &mut vec![0u64; 64_000], Sum).unwrap();
     q.segments(&[0u8]).sum(x, &mut [0.0; 0]).unwrap();
     q.by_key(&x).norm2(x, &mut [0.0; 2]).unwrap();
-    assert!(COMPILED.get() >= 13);
+    assert!(COMPILED.get() >= 14);
 }
 
 #[test]

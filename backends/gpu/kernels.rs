@@ -16,7 +16,7 @@ type Found = Result<sf_kernel, &'static str>;
 
 #[derive(Default)]
 pub struct Kernels {
-    by_type: Mutex<BTreeMap<TypeId, Found>>,
+    by_type: Mutex<BTreeMap<(TypeId, u64), Found>>,
     /// Calls of different types can have one kernel. Its lock is held while it compiles.
     by_source: Mutex<BTreeMap<String, Arc<Mutex<Option<Found>>>>>,
 }
@@ -56,32 +56,36 @@ impl Context {
         key: TypeId,
         describe: &dyn Fn(&mut Program) -> String,
     ) -> Result<Result<Job, &'static str>> {
+        let mut program = Program::new(self.blocks_may_wait());
+        describe(&mut program);
+        let key = (key, program.variant);
         let known = self.kernels.by_type.lock().unwrap().get(&key).copied();
         let found = known.map_or_else(|| self.find(key, describe), Ok)?;
-        Ok(found.map(|kernel| {
-            let mut program = Program::default();
-            describe(&mut program);
-            Job { kernel, args: program.args, element_bytes: program.element_bytes }
+        Ok(found.map(|kernel| Job {
+            kernel,
+            args: program.args,
+            element_bytes: program.element_bytes,
         }))
     }
 
+    pub fn blocks_may_wait(&self) -> bool {
+        !self.two_pass
+    }
+
     #[cold]
-    fn find(&self, key: TypeId, describe: &dyn Fn(&mut Program) -> String) -> Result<Found> {
-        let mut program = Program::with_text();
+    fn find(&self, key: (TypeId, u64), describe: &dyn Fn(&mut Program) -> String) -> Result<Found> {
+        let mut program = Program::new(self.blocks_may_wait()).with_text();
         let name = describe(&mut program);
         if program.uses_f64 && !self.device().has(SF_HAS_F64) {
             program.refuse("the device has no f64");
         }
-        let found =
-            match program.refusal {
-                Some(reason) => Err(reason),
-                None => match self.stream().find_kernel(&name, self.width)?.filter(|_| {
-                    std::env::var("SF_FORCE").map_or(true, |part| !name.contains(&part))
-                }) {
-                    Some(kernel) => Ok(kernel),
-                    None => self.generated(&name, &program.definitions.unwrap_or_default())?,
-                },
-            };
+        let found = match program.refusal {
+            Some(reason) => Err(reason),
+            None => match self.stream().find_kernel(&name, self.width)? {
+                Some(kernel) => Ok(kernel),
+                None => self.generated(&name, &program.definitions.unwrap_or_default())?,
+            },
+        };
         self.kernels.by_type.lock().unwrap().insert(key, found);
         Ok(found)
     }
@@ -94,11 +98,7 @@ impl Context {
             return Ok(found);
         }
         log::debug!("preparing a kernel for {}: {name}", self.stream().name());
-        let t0 = std::time::Instant::now();
         let found = self.load(source_text(name, definitions, self.width))?;
-        if std::env::var("SF_TIME").is_ok() {
-            eprintln!("{:.1?} {name}", t0.elapsed());
-        }
         Ok(*slot.insert(
             found.map_err(|reason| intern(format!("its kernel cannot be compiled: {reason}"))),
         ))

@@ -4,11 +4,10 @@
 use super::bindings::*;
 use super::context::Context;
 use super::kernels::Job;
-use super::tuning::{
-    LINE_WARPS_PER_UNIT, PIECE_ROWS, SCAN_BLOCKS_PER_UNIT, SCAN_WARPS_PER_UNIT,
-    SMALL_SCRATCH_BYTES, STEPS_WORTH_CUTTING,
-};
+use super::mailbox::Letter;
+use super::tuning::*;
 use crate::call::Grid;
+use crate::element::read_bytes;
 use crate::{Error, Result};
 use arrayvec::ArrayVec;
 use std::ffi::c_void;
@@ -23,6 +22,20 @@ const LONGEST_PIECE: u64 = 1 << 30;
 struct Level {
     lines: sf_lines,
     warps: u64,
+}
+
+/// Whether columns of elements of `bytes` are too few to fill a device, and yet wide and long enough
+/// to fill tiles.
+pub fn is_chained(grid: Grid, bytes: usize) -> bool {
+    let is_few =
+        grid.blocks.saturating_mul(grid.width).saturating_mul(bytes) < CHAINED_ROW_BYTES.end;
+    // Rows that start between vectors are stored an element at a time, which two passes hide better.
+    let is_aligned = grid.width.wrapping_mul(bytes).is_multiple_of(16);
+    is_few
+        && is_aligned
+        && bytes <= 16
+        && grid.width * bytes >= CHAINED_ROW_BYTES.start
+        && grid.len >= CHAINED_ROWS
 }
 
 impl Context {
@@ -99,12 +112,12 @@ impl Context {
     /// The job must have a reduction's kernel for keys, and arrays that suit it.
     pub unsafe fn reduce_runs(&self, mut job: Job) -> Result<u64> {
         self.with_mailbox(|mailbox| {
-            let mut count = [0; size_of::<u64>()];
-            job.args.lines.report = mailbox.prepare(mailbox.tagged_bytes(count.len()));
+            let mut letter: Letter = [0; _];
+            job.args.lines.report = mailbox.prepare(mailbox.tagged_bytes(size_of::<u64>()));
             // SAFETY: passed on to the caller.
             unsafe { self.scan(job) }?;
-            mailbox.receive(0, &mut count)?;
-            Ok(u64::from_le_bytes(count))
+            mailbox.receive(0, size_of::<u64>(), &mut letter)?;
+            self.stream().take_deferred().map(|()| read_bytes(&letter))
         })
     }
 
@@ -175,10 +188,25 @@ impl Context {
             .try_for_each(|depth| launch(depth, Some(depth).filter(|depth| *depth > 0), 0))
     }
 
+    /// Scans columns for which `is_chained` holds.
+    ///
+    /// # Safety
+    /// The job must have a chain's kernel, and arrays that suit it and the grid.
+    pub unsafe fn chain_columns(&self, mut job: Job, grid: Grid) -> Result<()> {
+        let (shape, [count, len, width]) =
+            (job.kernel.shape, [grid.blocks, grid.len, grid.width].map(|size| size as u64));
+        let pieces = len.div_ceil((shape.thread_count / shape.grain * self.width).into());
+        let chains = count * width.div_ceil((SF_STRIP_PACKS * shape.grain).into());
+        job.args.lines = sf_lines { count, len, width, pieces, ..sf_lines::default() };
+        let tiles = self.tile_count(&job, chains * pieces, 1)?;
+        // SAFETY: the caller vouches for the operands, and each chain has no more nodes than its
+        // share of one tree over all tiles.
+        unsafe { self.look_back(&mut self.lock(), job, shape.max_threads, tiles) }
+    }
+
     /// Cuts lines that `warps` would take whole in steps of `step`, if that leaves the device idle.
-    fn piece_of(&self, len: u64, step: u64, least: u64, warps: u64) -> u64 {
-        let wanted =
-            (knob("WARPS", LINE_WARPS_PER_UNIT) * u64::from(self.device().units) / warps).max(1);
+    fn piece_of(&self, len: u64, step: u64, least: u64, warps: u64, per_unit: u64) -> u64 {
+        let wanted = (per_unit * u64::from(self.device().units) / warps).max(1);
         let piece =
             if len > STEPS_WORTH_CUTTING * step { len.div_ceil(wanted).max(least) } else { len };
         piece.min(LONGEST_PIECE).next_multiple_of(step).min(len)
@@ -193,12 +221,15 @@ impl Context {
             return Level { lines, warps: count.div_ceil(run / pack * width) };
         }
         let reach = len + if len.is_multiple_of(pack) { 0 } else { pack - 1 };
-        let group = reach.div_ceil(run).next_power_of_two().min(knob("GROUP", width));
+        // A lane pays for finding its line once, so beyond a few lanes each takes several steps.
+        let runs = reach.div_ceil(run).next_power_of_two();
+        let group = runs.min((runs / ROW_STEPS).max(FEW_LANES)).min(width);
         let piece = self.piece_of(
             len,
             group * run,
             PIECE_ROWS.max(4 * group * run),
             (count * group).div_ceil(width),
+            ROW_WARPS_PER_UNIT,
         );
         let lines = sf_lines { piece, pieces: len.div_ceil(piece), along: group.ilog2(), ..lines };
         Level { lines, warps: (count * lines.pieces * group).div_ceil(width) }
@@ -219,13 +250,16 @@ impl Context {
         // A scan in pieces reads the input twice, which only an idle device makes up for.
         let warps = group_lanes.div_ceil(lanes);
         let is_busy = scans && warps >= SCAN_WARPS_PER_UNIT * u64::from(self.device().units);
-        let piece = self.piece_of(len, along * run, if is_busy { len } else { least }, warps);
+        let piece = self.piece_of(
+            len,
+            along * run,
+            if is_busy { len } else { least },
+            warps,
+            COLUMN_WARPS_PER_UNIT,
+        );
         let (pieces, along, across) = (len.div_ceil(piece), along.ilog2(), across.ilog2());
         let lines =
             sf_lines { count, len, width, piece, pieces, along, across, ..sf_lines::default() };
         Level { lines, warps: (group_lanes * pieces).div_ceil(lanes) }
     }
-}
-fn knob(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }

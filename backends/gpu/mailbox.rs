@@ -43,17 +43,17 @@ impl Mailbox {
         self.address
     }
 
-    /// Waits for tagged value number `index` among those prepared, each as long as `value`.
-    pub fn receive(&mut self, index: usize, value: &mut [u8]) -> Result<()> {
+    /// Waits for tagged value number `index` among those prepared, each of `bytes` bytes.
+    pub fn receive(&mut self, index: usize, bytes: usize, letter: &mut Letter) -> Result<()> {
         let stream = &self.pool.stream;
         for _ in 0..if stream.device.has(SF_HOST_CAN_POLL) { POLL_ROUNDS } else { 0 } {
-            if self.read(index, value) {
+            if self.read(index, bytes, letter) {
                 return Ok(());
             }
             std::hint::spin_loop();
         }
         stream.synchronize()?;
-        self.read(index, value)
+        self.read(index, bytes, letter)
             .then_some(())
             .ok_or_else(|| stream.failure("a kernel ended without a result".to_owned()))
     }
@@ -88,21 +88,31 @@ impl Mailbox {
         self.pool.stream.runtime.api.word_bytes as usize
     }
 
-    fn read(&self, index: usize, value: &mut [u8]) -> bool {
-        let (word_bytes, size) = (self.word_bytes(), self.tagged_bytes(value.len()));
-        assert!((index + 1) * size <= MAILBOX_BYTES);
-        value.chunks_mut(word_bytes / 2).zip(index * size / word_bytes..).all(|(piece, at)| {
-            // SAFETY: the word is within the memory. The device writes each one whole, from outside
-            // the program, which is what volatile reads are for.
-            let word = unsafe {
-                match word_bytes {
-                    8 => self.address.cast::<u64>().add(at).read_volatile(),
-                    _ => self.address.cast::<u32>().add(at).read_volatile().into(),
-                }
-            };
-            piece.iter_mut().zip(word.to_le_bytes()).for_each(|(to, byte)| *to = byte);
-            word >> (4 * word_bytes) == TAG.into()
-        })
+    fn read(&self, index: usize, bytes: usize, letter: &mut Letter) -> bool {
+        match self.word_bytes() {
+            8 => self.read_pieces::<u64, 4>(index, bytes, letter),
+            _ => self.read_pieces::<u32, 2>(index, bytes, letter),
+        }
+    }
+
+    fn read_pieces<Word: Into<u64>, const PIECE: usize>(
+        &self,
+        index: usize,
+        bytes: usize,
+        letter: &mut Letter,
+    ) -> bool {
+        let count = bytes.div_ceil(PIECE);
+        assert!((index + 1) * count * size_of::<Word>() <= MAILBOX_BYTES);
+        letter.as_chunks_mut::<PIECE>().0[..count].iter_mut().zip(index * count..).all(
+            |(piece, at)| {
+                // SAFETY: the word is within the memory. The device writes each one whole, from outside
+                // the program, which is what volatile reads are for.
+                let word: u64 =
+                    unsafe { self.address.cast::<Word>().add(at).read_volatile() }.into();
+                piece.copy_from_slice(&word.to_le_bytes()[..PIECE]);
+                word >> (8 * PIECE) == TAG.into()
+            },
+        )
     }
 }
 

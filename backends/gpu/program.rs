@@ -16,6 +16,10 @@ pub struct Program {
     pub args: sf_args,
     pub output_is_reversed: bool,
     pub uses_f64: bool,
+    /// Whether the device lets a block wait for one that has started.
+    pub blocks_may_wait: bool,
+    /// The choices that the kernel's name depends on, besides types.
+    pub(super) variant: u64,
     pub(super) element_bytes: usize,
     /// `None` unless text is wanted.
     pub(super) definitions: Option<String>,
@@ -37,8 +41,13 @@ pub fn uses_f64<T: Layout>() -> bool {
 }
 
 impl Program {
-    pub(super) fn with_text() -> Self {
-        Self { definitions: Some(String::new()), ..Self::default() }
+    #[inline]
+    pub(super) fn new(blocks_may_wait: bool) -> Self {
+        Self { blocks_may_wait, ..Self::default() }
+    }
+
+    pub(super) fn with_text(self) -> Self {
+        Self { definitions: Some(String::new()), ..self }
     }
 
     /// The text that `write` gives, if text is wanted.
@@ -64,6 +73,13 @@ impl Program {
             "struct {name} {{\nstatic SF_DEVICE {result} call(const sf_args& args, {parameters}) {{\n{body}}}\n}};\n"
         );
         name
+    }
+
+    /// Notes a choice that changes the kernel.
+    #[inline]
+    pub fn varies(&mut self, choice: bool) -> bool {
+        self.variant = self.variant << 1 | u64::from(choice);
+        choice
     }
 
     pub fn refuse(&mut self, reason: &'static str) -> String {

@@ -51,7 +51,7 @@ impl Context {
 
             let mut letter: Letter = [0; _];
             for index in 0..letters {
-                mailbox.receive(index, &mut letter[..job.element_bytes])?;
+                mailbox.receive(index, job.element_bytes, &mut letter)?;
                 receive(&letter);
             }
             self.stream().take_deferred()

@@ -1,11 +1,11 @@
 //! The source of a kernel that is compiled at run time: the crate's own headers, as one text.
 
 macro_rules! headers {
-    ($($path:literal),*) => { [$(($path, include_str!(concat!("../../cpp/", $path)))),*] };
+    ($($path:literal),*) => { [$(include_str!(concat!("../../cpp/", $path))),*] };
 }
 
 /// Each follows those that it includes.
-const HEADERS: &[(&str, &str)] = &headers![
+const HEADERS: &[&str] = &headers![
     "target.hpp",
     "kernels/args.h",
     "kernels/words.hpp",
@@ -40,6 +40,7 @@ const HEADERS: &[(&str, &str)] = &headers![
     "kernels/pieces.hpp",
     "kernels/rows.hpp",
     "kernels/columns.hpp",
+    "kernels/column_chain.hpp",
     "kernels/tile_scan.hpp",
     "kernels/tile_difference.hpp",
     "shim/entry.hpp"
@@ -48,15 +49,9 @@ const HEADERS: &[(&str, &str)] = &headers![
 pub fn source_text(name: &str, definitions: &str, width: u32) -> String {
     let is_own_include =
         |line: &str| line.starts_with("#include \"") || line.starts_with("#include <scanfold/");
-    let headers =
-        [scanfold_probe::DETECT_HEADER].into_iter().chain(HEADERS.iter().map(|(path, text)| {
-            std::env::var("SF_CPP").map_or(*text, |root| {
-                std::fs::read_to_string(format!("{root}/{path}")).unwrap().leak()
-            })
-        }));
+    let headers = [scanfold_probe::DETECT_HEADER].into_iter().chain(HEADERS.iter().copied());
     let lines = headers.flat_map(str::lines).filter(|line| !is_own_include(line));
-    let mut text: String = std::env::var("SF_TUNE").unwrap_or_default().replace(';', "\n") + "\n";
-    text.extend(lines.flat_map(|line| [line, "\n"]));
+    let mut text: String = lines.flat_map(|line| [line, "\n"]).collect();
     text += &format!(
         "#define SF_WIDTH {width}\n\
          namespace scanfold {{\n{definitions}using Generated = Entry<{name}>::Kernel<SF_WIDTH>;\n}}\n\

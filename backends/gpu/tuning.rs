@@ -21,10 +21,21 @@ pub const CACHED_FRACTION: u64 = 32;
 pub const CACHED_BLOCKS: usize = 64;
 
 /// Rows and columns are cut in pieces until each unit has this many warps, if a whole line would take
-/// more than so many steps.
-pub const LINE_WARPS_PER_UNIT: u64 = 128;
-pub const SCAN_WARPS_PER_UNIT: u64 = 12;
+/// more than so many steps. Each is a multiple of the warps that a unit holds.
+pub const ROW_WARPS_PER_UNIT: u64 = 128;
+pub const COLUMN_WARPS_PER_UNIT: u64 = 48;
 pub const STEPS_WORTH_CUTTING: u64 = 8;
+/// With this many, a scan of columns is not cut.
+pub const SCAN_WARPS_PER_UNIT: u64 = 12;
 /// Shorter pieces would have totals of over 1% of the input, which only this much may be.
 pub const PIECE_ROWS: u64 = 128;
 pub const SMALL_SCRATCH_BYTES: u64 = 1 << 20;
+
+/// A row that is longer than this many lanes take at once gives each lane this many steps.
+pub const FEW_LANES: u64 = 4;
+pub const ROW_STEPS: u64 = 4;
+
+/// Columns are scanned in one pass if a row, and all blocks' rows together, are within this range, and
+/// if there are this many rows.
+pub const CHAINED_ROW_BYTES: std::ops::Range<usize> = 64..768 << 10;
+pub const CHAINED_ROWS: usize = 256;

@@ -11,6 +11,8 @@ enum sf_layout {
   // Each look-back slot has whole cache lines to itself, as do the counters that precede them.
   SF_LINE_BYTES = 128,
   SF_HEADER_BYTES = 256,
+  // The packs across one tile of a chain of columns.
+  SF_STRIP_PACKS = 8,
   // The most that a call passes: arrays, words of captured values, and words of a total.
   SF_ARRAYS = 8,
   SF_CAPTURED_WORDS = 64,

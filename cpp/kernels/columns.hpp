@@ -3,7 +3,7 @@
 #ifndef SCANFOLD_KERNELS_COLUMNS_HPP
 #define SCANFOLD_KERNELS_COLUMNS_HPP
 
-#include "operators.hpp"
+#include "lane.hpp"
 #include "pieces.hpp"
 #include "shapes.hpp"
 #include "warp.hpp"
@@ -15,8 +15,8 @@ struct Columns {
   using T = typename Op::Value;
   static constexpr int K = kFoldCount<In, 8>;
   static constexpr int R = kBatch<In, K, 64, kClamp<128 / (K * kBytes<T>), 1, 4>>;
-  static constexpr int kBlocksPerUnit = K * kBytes<T> <= 16 ? kLinesShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{kLinesShape.threads, R* K, kBytes<T>, K};
+  static constexpr int kBlocksPerUnit = K * kBytes<T> <= 16 ? kColumnsShape.blocks_per_unit : 1;
+  static constexpr sf_shape kShape{kColumnsShape.threads, R* K, kBytes<T>, K};
   using Row = Pack<T, K>;
   struct Shared {};
 
@@ -27,9 +27,7 @@ struct Columns {
   template <class Level>
   static SF_DEVICE void run_on(const Thread<W>& thread, const sf_args& args) {
     const Op op{args};
-    const auto join = [&](Row a, Row b) {
-      return Row::generate([&](int i) { return op(a.get(i), b.get(i)); });
-    };
+    const auto join = [&](Row a, Row b) { return zip_pack(op, a, b); };
     const sf_lines& lines = args.lines;
     const u32 lane = thread.lane(), across = 1u << lines.across, along = 1u << lines.along;
     const u32 member = lane >> lines.across & (along - 1);

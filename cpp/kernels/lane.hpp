@@ -7,9 +7,9 @@
 
 namespace scanfold {
 
-template <class Op, class T>
-SF_DEVICE Pack<T> zip_pack(const Op& op, Pack<T> a, Pack<T> b) {
-  return Pack<T>::generate([&](int i) { return op(a.get(i), b.get(i)); });
+template <class Op, class T, int K>
+SF_DEVICE Pack<T, K> zip_pack(const Op& op, Pack<T, K> a, Pack<T, K> b) {
+  return Pack<T, K>::generate([&](int i) { return op(a.get(i), b.get(i)); });
 }
 
 // Joins neighbours among the first `valid` values, then neighbouring pairs, and so on.

@@ -59,6 +59,22 @@ struct LookBack {
     return shared.tile;
   }
 
+  // For a kernel whose last tile does not wait for all others. The fences let it know, from its
+  // ticket alone, that they have read the epoch.
+  SF_DEVICE u32 take_only_ticket() const {
+    if (thread.index() == 0) {
+      shared.tag = load_relaxed(epoch()) + 2;
+      fence();
+      shared.tile = fetch_increment(next_ticket());
+      if (shared.tile == args.extent - 1) {
+        fence();
+        end_epoch();
+      }
+    }
+    thread.barrier();
+    return shared.tile;
+  }
+
   SF_DEVICE void publish_total(u32 tile, T total) const {
     if (thread.index() == 0) publish(slot(0, tile), total, shared.tag);
   }
@@ -80,10 +96,7 @@ struct LookBack {
     }
     if (!is_chained) carry = through_tree(tile, carry, total, single_pass);
     // Every other tile has published by now, so each has its ticket and has read the epoch.
-    if (single_pass && tile == args.extent - 1 && thread.index() == 0) {
-      store_relaxed(next_ticket(), 0u);
-      store_relaxed(epoch(), shared.tag);
-    }
+    if (single_pass && tile == args.extent - 1 && thread.index() == 0) end_epoch();
     return carry;
   }
 
@@ -91,6 +104,11 @@ struct LookBack {
   SF_DEVICE char* scratch() const { return static_cast<char*>(args.scratch); }
   SF_DEVICE u32* next_ticket() const { return reinterpret_cast<u32*>(scratch()); }
   SF_DEVICE u32* epoch() const { return reinterpret_cast<u32*>(scratch() + SF_HEADER_BYTES / 2); }
+
+  SF_DEVICE void end_epoch() const {
+    store_relaxed(next_ticket(), 0u);
+    store_relaxed(epoch(), shared.tag);
+  }
 
   SF_DEVICE Word* slot(u32 level, u32 index) const {
     SF_NO_UNROLL

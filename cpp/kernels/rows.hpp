@@ -15,8 +15,8 @@ struct Rows {
   using T = typename Op::Value;
   static constexpr int K = kFoldCount<In>;
   static constexpr int R = kBatch < In, K, 64, kClamp<256 / (K * kBytes<T>), 1, K<16 ? 4 : 2>>;
-  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kLinesShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{kLinesShape.threads, R* K, kBytes<T>, K};
+  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kRowsShape.blocks_per_unit : 1;
+  static constexpr sf_shape kShape{kRowsShape.threads, R* K, kBytes<T>, K};
   struct Shared {};
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared&, const sf_args& args) {

@@ -7,11 +7,6 @@
 
 namespace scanfold {
 
-#ifndef SF_L1
-#define SF_L1 256
-#define SF_L2 3
-#endif
-
 struct Shape {
   u32 threads;          // in the largest block
   int packs;            // that each thread holds
@@ -42,7 +37,10 @@ constexpr Shape kTileShape{128, 9, 1};
 constexpr bool kScanParks = SF_LANGUAGE_CUDA;
 // The packs of these follow from the page size, and from the input.
 constexpr Shape kReduceShape{256, 0, 4};
-constexpr Shape kLinesShape{SF_L1, 0, SF_L2};
+constexpr Shape kRowsShape{128, 0, 8};
+constexpr Shape kColumnsShape{256, 0, 3};
+// Its threads follow from the width.
+constexpr Shape kChainShape{0, SF_LANGUAGE_CUDA ? 24 : SF_LANGUAGE_HIP ? 12 : 4, 2};
 
 // Packs of integers that are scanned together. More need fewer shuffles, but delay the first store.
 template <class T>

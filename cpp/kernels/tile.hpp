@@ -29,9 +29,10 @@ struct Tile {
   // An odd count keeps the threads' runs in different banks.
   static constexpr int kPacks = (kClamp<kRoom / kPackBytes, 1, MostInRun / K> - 1) | 1;
   static constexpr int kRun = kPacks * K;
-  static constexpr int kThreads = kTileShape.threads / (kPackBytes <= kRoom       ? 1
-                                                        : kPackBytes <= 2 * kRoom ? 2
-                                                                                  : 4);
+  static constexpr int kThreads = kClamp<kTileShape.threads / (kPackBytes <= kRoom       ? 1
+                                                               : kPackBytes <= 2 * kRoom ? 2
+                                                                                         : 4),
+                                         W, 1024>;
 
   alignas(Vector) Pack<T> packs[kThreads * kPacks];
 

@@ -5,6 +5,7 @@ use crate::cpu::Level;
 use crate::cpu::locate::locate;
 use crate::element::order::{Rank, bound};
 use crate::expression::cast;
+use crate::gpu::Program;
 use crate::mask::with_flags;
 use crate::ops::{Associative, Function, Max, Min, Operator};
 use crate::reduction::{Lifted, Reduction};
@@ -21,13 +22,49 @@ pub fn nothing<T: Element, I: Index, const LARGEST: bool>() -> Located<T, I> {
     (bound::<T, LARGEST>(), I::MAX, I::default())
 }
 
+/// Whether an element gives way to a later one. Each choice of ties has its own kernel, which then
+/// needs half the comparisons.
+#[derive(Clone, Copy)]
+struct GivesWay<const LARGEST: bool>(Ties);
+
+impl<T: Element, const LARGEST: bool> Function<(T, T)> for GivesWay<LARGEST> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn evaluate(&self, pair: (T, T)) -> bool {
+        Self::if_beaten().evaluate(pair)
+            | ((self.0 == Ties::Last) & Self::unless_it_wins().evaluate(pair))
+    }
+
+    fn describe(&self, program: &mut Program) -> String {
+        match program.varies(self.0 == Ties::Last) {
+            true => Self::unless_it_wins::<T>().describe(program),
+            false => Self::if_beaten::<T>().describe(program),
+        }
+    }
+}
+
+impl<const LARGEST: bool> GivesWay<LARGEST> {
+    #[inline(always)]
+    fn if_beaten<T: Element>() -> impl Function<(T, T), Output = bool> {
+        let rank = Rank::<LARGEST, false, true>;
+        op!([rank] |early: T, late: T| rank(early, late) > 0)
+    }
+
+    #[inline(always)]
+    fn unless_it_wins<T: Element>() -> impl Function<(T, T), Output = bool> {
+        let rank = Rank::<LARGEST, false, true>;
+        op!([rank] |early: T, late: T| rank(late, early) <= 0)
+    }
+}
+
 #[inline(always)]
 fn joining<T: Element, I: Index, const LARGEST: bool, const IS_MASKED: bool>(
     ties: Ties,
 ) -> impl Associative<Located<T, I>> + Copy {
-    let (rank, last) = (Rank::<LARGEST, false, true>, ties == Ties::Last);
-    op!([rank, last] |a: Located<T, I>, b: Located<T, I>| {
-        let mut loses = (rank(a.0, b.0) > 0) | (last & (rank(b.0, a.0) <= 0));
+    let gives_way = GivesWay::<LARGEST>(ties);
+    op!([gives_way] |a: Located<T, I>, b: Located<T, I>| {
+        let mut loses = gives_way(a.0, b.0);
         if IS_MASKED {
             loses = (b.1 != I::MAX) & ((a.1 == I::MAX) | loses);
         }

@@ -3,7 +3,8 @@
 use super::Positions;
 use crate::{Error, Input, Integer, Result, gather, map, op, zip};
 
-const MOST_AXES: usize = 8;
+/// Two views fit among the values that a call captures.
+const MOST_AXES: usize = 6;
 
 /// The first `len` bits of `words` as bools, the lowest bit of each word first, as in Apache Arrow.
 ///
@@ -45,7 +46,7 @@ pub fn bitmap<A: Input<Item: Integer> + Copy>(
 /// ```
 ///
 /// # Errors
-/// The ranks differ, the view leaves the array, or over eight axes are left after merging.
+/// The ranks differ, the view leaves the array, or over six axes are left after merging.
 pub fn strided<A: Input + Copy>(
     array: A,
     shape: &[usize],

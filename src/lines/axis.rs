@@ -148,15 +148,12 @@ impl Divide for Axis<'_> {
             // SAFETY: the job has the kernel for this grid, and the listed arrays, which fit the grid.
             unsafe { gpu.context.over_grid(job, grid, false) }
         };
-        let named = |algorithm: &str, program: &mut Program| {
+        let describe = |program: &mut Program| {
+            let algorithm = if program.varies(grid.width == 1) { "Rows" } else { "ColumnReduce" };
             let parts = call.describe(program);
             program.name(|_| format!("{algorithm}, {parts}"))
         };
-        match grid.width {
-            1 => operands.run(|program| named("Rows", program), on_cpu, on_gpu),
-            _ => operands.run(|program| named("ColumnReduce", program), on_cpu, on_gpu),
-        }
-        .map(|_| count)
+        operands.run(describe, on_cpu, on_gpu).map(|_| count)
     }
 
     fn sweep<T: Element, const MIRRORED: bool>(
@@ -168,6 +165,7 @@ impl Divide for Axis<'_> {
     ) -> Result<()> {
         let operands = Operands::for_rewrite(queue, &source, &sink)?;
         let (len, (grid, _)) = (operands.len(), self.grid(operands.len())?);
+        let is_chained = crate::gpu::is_chained(grid, size_of::<T>());
         // SAFETY: these are the listed arrays, on the host.
         let on_cpu = |addresses: &Addresses| unsafe {
             queue.with_flow(&source, &sink, addresses, (len, operands.reads_output), |flow| {
@@ -189,20 +187,25 @@ impl Divide for Axis<'_> {
             unsafe {
                 match grid.width {
                     1 => gpu.context.scan_rows(job, grid.len as u64),
+                    _ if is_chained && gpu.context.blocks_may_wait() => {
+                        gpu.context.chain_columns(job, grid)
+                    }
                     _ => gpu.context.over_grid(job, grid, true),
                 }
             }
         };
-        let named = |algorithm: &str, cuts: &str, program: &mut Program| {
+        let describe = |program: &mut Program| {
+            let (algorithm, cuts) =
+                match (program.varies(grid.width == 1), program.varies(is_chained)) {
+                    (true, _) => ("TileScan", ", Even"),
+                    (_, true) if program.blocks_may_wait => ("ColumnChain", ""),
+                    _ => ("ColumnScan", ""),
+                };
             let (Sides { input, output, .. }, op) =
                 (Sides::describe(program, &source, &sink), sweep.describe(program));
             program.name(|_| format!("{algorithm}, {op}, {input}, {output}{cuts}"))
         };
-        match grid.width {
-            1 => operands.run(|program| named("TileScan", ", Even", program), on_cpu, on_gpu),
-            _ => operands.run(|program| named("ColumnScan", "", program), on_cpu, on_gpu),
-        }
-        .map(drop)
+        operands.run(describe, on_cpu, on_gpu).map(drop)
     }
 
     fn longest(&self, _: &Queue, len: usize, _: usize) -> Result<usize> {

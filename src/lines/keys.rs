@@ -199,7 +199,7 @@ impl<A: Input> Divide for Keys<A> {
                 counting.args.output_count = 0;
                 run(counting)?;
             }
-            run(job)
+            run(job).and_then(|runs| gpu.fault.take().map(|()| runs))
         };
         Ok(operands.run(describe, on_cpu, on_gpu)?.unwrap_or(0))
     }

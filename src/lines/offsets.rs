@@ -79,6 +79,11 @@ impl<A: Input<Item: Index>> Offsets<A> {
     fn list<'a>(&'a self, operands: &mut Operands<'a>, queue: &Queue) -> Result<usize> {
         let (segments, offsets) = (self.segments()?, self.slice());
         operands.add_table(offsets.untyped())?;
+        // Elements and offsets are counted together, in whole chunks.
+        let limit = isize::MAX as usize - segments;
+        if operands.len() > limit {
+            return Err(Error::TooLong { len: operands.len(), limit: limit as u64 });
+        }
         let is_unread = operands.len() + segments == 0;
         if (self.checked.is_some() || offsets.gpu().is_none() || is_unread)
             && self.check(queue)?.last > operands.len() as u64

@@ -196,7 +196,7 @@ fn control_flow_and_records_mean_what_rust_means() {
         for i in (253..=u8::MAX).rev() {
             total = total * 2 + u32::from(i - 250);
         }
-        for _ in before..3 {
+        for _ in 0..before.min(3) {
             counts[counts[0] as usize % 3] -= 1;
         }
         let mut grid = [Pair(1.5, x); 2];

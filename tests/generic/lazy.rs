@@ -126,6 +126,17 @@ fn differences_of_a_function_of_the_output() {
 }
 
 #[test]
+fn outputs_that_bypass_the_cache() {
+    let (q, input) = (Queue::cpu(), data::<u32>((8 << 20) + 3));
+    let expected = q.differences(&input).unwrap();
+    assert_eq!(q.differences(map(&input, |value: u32| value)).unwrap(), expected);
+    let mut found = vec![0; input.len()];
+    q.adjacent_difference(&input, reversed(&mut found), Sub).unwrap();
+    assert!(found.iter().rev().eq(&expected));
+    assert_eq!(q.cumsum(reversed(&found)).unwrap(), input);
+}
+
+#[test]
 fn a_closure_brings_buffers_to_the_cpu_and_back() {
     let input = data::<u32>(300_000);
     let mut expected = running(input.iter().rev().map(|value| value >> 1), u32::max);

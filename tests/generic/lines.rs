@@ -110,6 +110,7 @@ fn every_axis_of_many_shapes() {
         &[1_100_000],
         &[2, 40_000, 5],
         &[1500, 1030],
+        &[2, 30_001, 36],
     ];
     for shape in shapes {
         for axis in 0..shape.len() {
@@ -353,6 +354,8 @@ fn mistakes_are_errors_before_any_write() {
             assert_eq!(q.segments(&offsets).sum(input, &mut output), Err(Error::BadOffsets));
         }
         assert!(matches!(q.segments(&[0u8; 0]).sum(input, &mut output), Err(Error::Shape(_))));
+        let endless = q.segments(&[0u8, 1, 2]).sum(scanfold::constant(1, usize::MAX), &mut output);
+        assert!(matches!(endless, Err(Error::TooLong { .. })));
         assert_eq!(output, [7; 2]);
         let narrow = q.segments(&[0u32, 5, 300]).max_loc([0u8; 300], &mut [0u8; 2], Ties::First);
         assert_eq!(narrow, Err(Error::IndexTooSmall { index: "u8", len: 295 }));

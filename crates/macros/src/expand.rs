@@ -3,7 +3,7 @@
 
 use crate::pattern;
 use crate::spelling::bare;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Block, Error, Expr, Ident, Lit, Member, Pat, Result, Stmt, Type, UnOp};
@@ -19,7 +19,8 @@ pub enum Mode {
 pub struct Expander<'a> {
     mode: Mode,
     captures: &'a [Ident],
-    variables: Vec<Ident>,
+    /// Each with whether it is a loop's counter that cannot change.
+    variables: Vec<(Ident, bool)>,
     /// The captures that are operators.
     pub called: Vec<Ident>,
     /// What has the operations as methods.
@@ -89,6 +90,26 @@ impl<'a> Expander<'a> {
         Self { mode, captures, variables: Vec::new(), called: Vec::new(), context }
     }
 
+    fn is_variable(&self, name: &Ident) -> bool {
+        self.variables.iter().any(|known| known.0 == *name)
+    }
+
+    /// Kernels also call an operator on padding, so no value of a parameter may make a loop endless.
+    fn check_bound(&self, bound: TokenStream) -> Result<()> {
+        let tokens: Vec<TokenTree> = bound.into_iter().collect();
+        let text = |at: usize| tokens.get(at).map(ToString::to_string).unwrap_or_default();
+        tokens.iter().enumerate().try_for_each(|(at, token)| match token {
+            TokenTree::Group(group) => self.check_bound(group.stream()),
+            TokenTree::Ident(name) if text(at.wrapping_sub(1)) != "." && text(at + 1) + &text(at + 2) + &text(at + 3) != ".len()" => {
+                match self.variables.iter().rfind(|known| known.0 == *name) {
+                    Some((_, false)) => refuse(name, "a loop's bounds cannot vary with the parameters: end it at `n.min(LIMIT)`, or `break`"),
+                    _ => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        })
+    }
+
     fn either(&self, native: TokenStream, traced: TokenStream) -> TokenStream {
         if self.mode == Mode::Native { native } else { traced }
     }
@@ -110,7 +131,7 @@ impl<'a> Expander<'a> {
         value: TokenStream,
     ) -> Result<TokenStream> {
         let (names, borrowing) = pattern::bindings(pattern)?;
-        self.variables.extend(names.iter().cloned());
+        self.variables.extend(names.iter().map(|name| (name.clone(), false)));
         let (context, whole) = (&self.context, hidden("whole", 0));
         let ty = ty.map_or(quote!(_), |ty| quote!(#ty));
         Ok(self.either(
@@ -129,7 +150,7 @@ impl<'a> Expander<'a> {
             Expr::Paren(inner) => self.value(&inner.expr)?,
             Expr::Group(inner) => self.value(&inner.expr)?,
             Expr::Path(path) => match path.path.get_ident() {
-                Some(name) if self.variables.contains(name) || self.captures.contains(name) => {
+                Some(name) if self.is_variable(name) || self.captures.contains(name) => {
                     self.read(quote!(#name))
                 }
                 Some(name) if is_lower_case(name) => return not_captured(name),
@@ -248,7 +269,7 @@ impl<'a> Expander<'a> {
                 }
             }
             Expr::Path(path)
-                if path.path.get_ident().is_some_and(|name| self.variables.contains(name)) =>
+                if path.path.get_ident().is_some_and(|name| self.is_variable(name)) =>
             {
                 quote!(#path)
             }
@@ -310,7 +331,7 @@ impl<'a> Expander<'a> {
         }
         let owner = match (qself, path.segments.len()) {
             (Some(qself), 1) => qself.ty.to_token_stream(),
-            (None, 1) if self.captures.contains(name) && !self.variables.contains(name) => {
+            (None, 1) if self.captures.contains(name) && !self.is_variable(name) => {
                 self.called.push(name.clone());
                 let (arguments, context) = (self.values(&call.args)?, &self.context);
                 return Ok(quote!(#context.call(&#name, (#(#arguments,)*))));
@@ -408,10 +429,18 @@ impl<'a> Expander<'a> {
             return refuse(range, "a loop in op! goes over `a..b` or `a..=b`, or their `.rev()`");
         };
         let is_closed = matches!(limits, syn::RangeLimits::Closed(_));
+        self.check_bound(start.to_token_stream())?;
+        self.check_bound(match bare(end) {
+            Expr::MethodCall(call) if call.method == "min" => call.args.to_token_stream(),
+            end => end.to_token_stream(),
+        })?;
         let (start, end) = (self.value(start)?, self.value(end)?);
         let (outer, step) = (self.variables.len(), hidden("step", 0));
-        let (binding, body) =
-            (self.bind(&repeat.pat, None, quote!(#step))?, self.block(&repeat.body)?);
+        let binding = self.bind(&repeat.pat, None, quote!(#step))?;
+        if let Pat::Ident(syn::PatIdent { mutability: None, .. }) = *repeat.pat {
+            self.variables[outer].1 = true;
+        }
+        let body = self.block(&repeat.body)?;
         self.variables.truncate(outer);
         let (context, reverse) = (&self.context, is_reversed.then(|| quote!(.rev())));
         Ok(self.either(

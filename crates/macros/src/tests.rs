@@ -34,6 +34,11 @@ fn op_points_at_what_it_cannot_run() {
             "v..",
             "a loop in op! goes over `a..b` or `a..=b`, or their `.rev()`",
         ),
+        (
+            "|n: u64| { for i in 0..2 * (n - 1) {} n }",
+            "n",
+            "a loop's bounds cannot vary with the parameters: end it at `n.min(LIMIT)`, or `break`",
+        ),
         ("|v: u8| match v { _ => v }", "match", "op! has no `match`: use `if`"),
         ("|v: u8| { println!(); v }", "println", "op! cannot call a macro"),
         ("|v: u8| *&v", "*&v", "op! has no references"),

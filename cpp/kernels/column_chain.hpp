@@ -1,0 +1,118 @@
+// Scans a few long columns in a single pass. A tile is a strip of packs, held in registers, and
+// each warp looks back for one of those packs. The look-back is the tree of look_back.hpp, with the
+// levels taken in turn.
+#ifndef SCANFOLD_KERNELS_COLUMN_CHAIN_HPP
+#define SCANFOLD_KERNELS_COLUMN_CHAIN_HPP
+
+#include "lane.hpp"
+#include "look_back.hpp"
+#include "output.hpp"
+#include "shapes.hpp"
+
+namespace scanfold {
+
+template <int W, class Op, class In, class Out>
+struct ColumnChain {
+  using T = typename Op::Value;
+  static constexpr int K = kFoldCount<In, 8>;
+  using Row = Pack<T, K>;
+  static constexpr int kStrip = SF_STRIP_PACKS;
+  static constexpr int R =
+      kClamp<kChainShape.packs * kVectorBytes / (K * kClamp<In::kReadBytes, kBytes<T>, 1024>), 1,
+             kChainShape.packs>;
+  static constexpr int kBlocksPerUnit = sizeof(Row) <= 16 ? kChainShape.blocks_per_unit : 1;
+  static constexpr sf_shape kShape{kStrip * W, R* K, kStrip* kPieces<Row> * sizeof(Word), K};
+
+  struct Join {
+    using Value = Row;
+    Op op;
+    SF_DEVICE Row operator()(Row a, Row b) const { return zip_pack(op, a, b); }
+  };
+
+  struct Shared {
+    // The total of each thread's rows, and then what comes before them.
+    Row totals[kStrip][W + 1];
+    typename LookBack<W, Join>::Shared look_back;
+  };
+
+  static SF_DEVICE void run(const Thread<W>& thread, Shared& shared, const sf_args& args) {
+    const Join join{{args}};
+    const LookBack<W, Join> look_back{thread, join, shared.look_back, args};
+    const sf_lines& lines = args.lines;
+    // Neighbouring strips have neighbouring tickets, so that whole rows are read at about one time.
+    const u32 ticket = look_back.take_only_ticket(), chains = args.extent / u32(lines.pieces);
+    const u32 chain = ticket % chains, position = ticket / chains,
+              strips = chains / u32(lines.count);
+    const u32 pack = thread.index() % kStrip, member = thread.index() / kStrip;
+    const u64 column = (u64(chain % strips) * kStrip + pack) * K;
+    const u64 row = (u64(position) * W + member) * R;
+    const int valid =
+        column < lines.width && row < lines.len ? int(smaller<u64>(R, lines.len - row)) : 0;
+    const u64 start = (chain / strips * lines.len + row) * lines.width + column;
+
+    // Whatever lies past the last row reaches only totals that nothing reads.
+    Row packs[R];
+    In::load(args, {i64(start), i64(lines.width), valid}, packs);
+    Row total = packs[0];
+    SF_UNROLL
+    for (int r = 1; r < R; ++r) total = join(total, packs[r]);
+    shared.totals[pack][member] = total;
+    thread.barrier();
+
+    Row& own = shared.totals[thread.warp()][thread.lane()];
+    const Row through = scan_lanes<W>(thread, join, own),
+              earlier = from_previous_lane(thread, through);
+    const bool has_init = args.flags & SF_HAS_INIT;
+    const Row init = Row::splat(extract<T>(args.init, 0));
+    Row carry = before_tile(thread, join, shared.look_back.tag, chain, position,
+                            shuffle(thread, through, W - 1));
+    carry = choose(position == 0, init, choose(has_init, join(init, carry), carry));
+    own = choose(thread.lane() == 0, carry,
+                 choose(position > 0 || has_init, join(carry, earlier), earlier));
+    thread.barrier();
+
+    Row before = shared.totals[pack][member];
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      const bool has_before = r > 0 || row > 0 || has_init;
+      const Row after = choose(has_before, join(before, packs[r]), packs[r]);
+      const Row results = Row::generate(
+          [&](int i) { return result_of(join.op, before.get(i), has_before, after.get(i)); });
+      if (r < valid) put_pack(Out{}, args, start + r * lines.width, results, lines.width - column);
+      before = after;
+    }
+  }
+
+ private:
+  // Publishes the warp's `total`, and returns that of the tiles before it, if there are any.
+  static SF_DEVICE Row before_tile(const Thread<W>& thread, const Join& join, u32 tag, u32 chain,
+                                   u32 position, Row total) {
+    const sf_args& args = join.op.args;
+    const u32 chains = args.extent / u32(args.lines.pieces), lane = thread.lane();
+    Word* level = static_cast<Word*>(after_header(args)) +
+                  (u64(chain) * kStrip + thread.warp()) * kPieces<Row>;
+    const u64 stride = u64(chains) * kStrip * kPieces<Row>;
+    Row carry = total;
+    bool has_carry = false, closes = true;
+    SF_NO_UNROLL
+    for (u32 slots = u32(args.lines.pieces); slots > 0;
+         level += slots * stride, slots /= W, position /= W) {
+      if (closes && lane == 0) publish(level + position * stride, total, tag);
+      const u32 count = position % W;
+      closes &= count == W - 1;
+      if (count == 0) continue;
+      Row value = total;
+      if (lane < count) await(level + (position - count + lane) * stride, tag, 0, value);
+      const Row through = scan_lanes<W>(thread, join, value),
+                group = shuffle(thread, through, count - 1);
+      carry = choose(has_carry, join(group, carry), group);
+      has_carry = true;
+      total = join(group, total);
+    }
+    return carry;
+  }
+};
+
+}  // namespace scanfold
+
+#endif
