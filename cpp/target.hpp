@@ -7,6 +7,7 @@
 //   Word                   the widest integer that every device loads and stores atomically
 //   Thread<Width>          position, shuffle, vote and barrier; a warp has `Width` lanes
 //   load_relaxed, store_relaxed, store_to_host, fetch_increment, fence    memory ordering
+//   load_pair, store_pair                                                 the same, two words
 //   load_vector, store_vector, forget                                     bulk data
 //   start_copy, finish_copies, set_shared_bits, highest_bit, count_bits, smaller_halves
 #ifndef SCANFOLD_TARGET_HPP
@@ -219,6 +220,30 @@ SF_DEVICE void store_vector(Vector* to, Vector v) {
 SF_DEVICE void forget(Vector&) {}
 
 #endif
+
+// Two words at a multiple of their joint size. Each is atomic; CUDA moves both in one request.
+SF_DEVICE void load_pair(const Word* from, Word& first, Word& second) {
+#if SF_LANGUAGE_CUDA
+  asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];"
+               : "=l"(first), "=l"(second)
+               : "l"(from)
+               : "memory");
+#else
+  first = load_relaxed(from);
+  second = load_relaxed(from + 1);
+#endif
+}
+SF_DEVICE void store_pair(Word* to, Word first, Word second) {
+#if SF_LANGUAGE_CUDA
+  asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};"
+               :
+               : "l"(to), "l"(first), "l"(second)
+               : "memory");
+#else
+  store_relaxed(to, first);
+  store_relaxed(to + 1, second);
+#endif
+}
 
 // The smaller of each 16-bit half.
 SF_DEVICE u32 smaller_halves(u32 a, u32 b) {

@@ -205,8 +205,8 @@ impl Context {
     }
 
     /// Cuts lines that `warps` would take whole in steps of `step`, if that leaves the device idle.
-    fn piece_of(&self, len: u64, step: u64, least: u64, warps: u64, per_unit: u64) -> u64 {
-        let wanted = (per_unit * u64::from(self.device().units) / warps).max(1);
+    fn piece_of(&self, len: u64, step: u64, least: u64, warps: u64) -> u64 {
+        let wanted = (LINE_WARPS_PER_UNIT * u64::from(self.device().units) / warps).max(1);
         let piece =
             if len > STEPS_WORTH_CUTTING * step { len.div_ceil(wanted).max(least) } else { len };
         piece.min(LONGEST_PIECE).next_multiple_of(step).min(len)
@@ -229,7 +229,6 @@ impl Context {
             group * run,
             PIECE_ROWS.max(4 * group * run),
             (count * group).div_ceil(width),
-            ROW_WARPS_PER_UNIT,
         );
         let lines = sf_lines { piece, pieces: len.div_ceil(piece), along: group.ilog2(), ..lines };
         Level { lines, warps: (count * lines.pieces * group).div_ceil(width) }
@@ -250,13 +249,7 @@ impl Context {
         // A scan in pieces reads the input twice, which only an idle device makes up for.
         let warps = group_lanes.div_ceil(lanes);
         let is_busy = scans && warps >= SCAN_WARPS_PER_UNIT * u64::from(self.device().units);
-        let piece = self.piece_of(
-            len,
-            along * run,
-            if is_busy { len } else { least },
-            warps,
-            COLUMN_WARPS_PER_UNIT,
-        );
+        let piece = self.piece_of(len, along * run, if is_busy { len } else { least }, warps);
         let (pieces, along, across) = (len.div_ceil(piece), along.ilog2(), across.ilog2());
         let lines =
             sf_lines { count, len, width, piece, pieces, along, across, ..sf_lines::default() };

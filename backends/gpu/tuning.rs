@@ -21,9 +21,8 @@ pub const CACHED_FRACTION: u64 = 32;
 pub const CACHED_BLOCKS: usize = 64;
 
 /// Rows and columns are cut in pieces until each unit has this many warps, if a whole line would take
-/// more than so many steps. Each is a multiple of the warps that a unit holds.
-pub const ROW_WARPS_PER_UNIT: u64 = 128;
-pub const COLUMN_WARPS_PER_UNIT: u64 = 48;
+/// more than so many steps.
+pub const LINE_WARPS_PER_UNIT: u64 = 256;
 pub const STEPS_WORTH_CUTTING: u64 = 8;
 /// With this many, a scan of columns is not cut.
 pub const SCAN_WARPS_PER_UNIT: u64 = 12;

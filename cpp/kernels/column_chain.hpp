@@ -21,7 +21,7 @@ struct ColumnChain {
       kClamp<kChainShape.packs * kVectorBytes / (K * kClamp<In::kReadBytes, kBytes<T>, 1024>), 1,
              kChainShape.packs>;
   static constexpr int kBlocksPerUnit = sizeof(Row) <= 16 ? kChainShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{kStrip * W, R* K, kStrip* kPieces<Row> * sizeof(Word), K};
+  static constexpr sf_shape kShape{kStrip * W, R* K, kStrip* kSlotWords<Row> * sizeof(Word), K};
 
   struct Join {
     using Value = Row;
@@ -90,8 +90,8 @@ struct ColumnChain {
     const sf_args& args = join.op.args;
     const u32 chains = args.extent / u32(args.lines.pieces), lane = thread.lane();
     Word* level = static_cast<Word*>(after_header(args)) +
-                  (u64(chain) * kStrip + thread.warp()) * kPieces<Row>;
-    const u64 stride = u64(chains) * kStrip * kPieces<Row>;
+                  (u64(chain) * kStrip + thread.warp()) * kSlotWords<Row>;
+    const u64 stride = u64(chains) * kStrip * kSlotWords<Row>;
     Row carry = total;
     bool has_carry = false, closes = true;
     SF_NO_UNROLL

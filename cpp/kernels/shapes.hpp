@@ -20,18 +20,22 @@ constexpr Shape kScanShape{256, 8, 3};
 constexpr Shape kSumScanShape{128, 16, 3};
 constexpr Shape kDifferenceShape{512, 4, 2};
 constexpr Shape kTileShape{256, 11, 4};
+// A scan of one whole line gains from a fifth tile on each unit.
+constexpr Shape kLongTileShape{128, 21, 5};
 #elif SF_LANGUAGE_HIP
 // Not measured.
 constexpr Shape kScanShape{256, 8, 1};
 constexpr Shape kSumScanShape = kScanShape;
 constexpr Shape kDifferenceShape{512, 4, 1};
 constexpr Shape kTileShape{256, 5, 1};
+constexpr Shape kLongTileShape = kTileShape;
 #else
 // Not measured. A sub-group on an Intel GPU has only 4 KiB of registers.
 constexpr Shape kScanShape{256, 4, 1};
 constexpr Shape kSumScanShape = kScanShape;
 constexpr Shape kDifferenceShape{256, 2, 1};
 constexpr Shape kTileShape{128, 9, 1};
+constexpr Shape kLongTileShape = kTileShape;
 #endif
 // Whether a scan holds as many packs again in shared memory.
 constexpr bool kScanParks = SF_LANGUAGE_CUDA;

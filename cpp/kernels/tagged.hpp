@@ -19,10 +19,17 @@ SF_DEVICE Word tagged_piece(T value, int piece, u32 tag) {
   return Word(tag) << kPieceBits | (word >> (piece * kPieceBits % 32) & kPieceMask);
 }
 
+// A slot for `publish` and `await` starts at an even word.
+template <class T>
+constexpr int kSlotWords = kPieces<T> + kPieces<T> % 2;
+
 template <class T>
 SF_DEVICE void publish(Word* slot, T value, u32 tag) {
   SF_UNROLL
-  for (int i = 0; i < kPieces<T>; ++i) store_relaxed(slot + i, tagged_piece(value, i, tag));
+  for (int i = 1; i < kPieces<T>; i += 2)
+    store_pair(slot + i - 1, tagged_piece(value, i - 1, tag), tagged_piece(value, i, tag));
+  constexpr int kLast = kPieces<T> - 1;
+  if constexpr (kLast % 2 == 0) store_relaxed(slot + kLast, tagged_piece(value, kLast, tag));
 }
 
 template <class T>
@@ -37,7 +44,8 @@ SF_DEVICE bool await(const Word* slot, u32 tag, u32 option, T& value) {
   for (;;) {
     Word words[kPieces<T>];
     SF_UNROLL
-    for (int i = 0; i < kPieces<T>; ++i) words[i] = load_relaxed(slot + i);
+    for (int i = 1; i < kPieces<T>; i += 2) load_pair(slot + i - 1, words[i - 1], words[i]);
+    if constexpr (kPieces<T> % 2 == 1) words[kPieces<T> - 1] = load_relaxed(slot + kPieces<T> - 1);
     const u32 found = u32(words[0] >> kPieceBits);
     bool whole = (found & ~option) == tag;
     Words<kWords<T>> bits{};

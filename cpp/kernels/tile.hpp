@@ -21,17 +21,20 @@ struct Extent {
   }
 };
 
-template <int W, class T, int MostInRun = 1024>
+// Unless its runs are long, a thread can keep a bit for each element in 64.
+template <int W, class T, bool HasLongRuns = false>
 struct Tile {
+  static constexpr Shape kShape = HasLongRuns ? kLongTileShape : kTileShape;
   static constexpr int K = kPackCount<T>;
   static constexpr int kPackBytes = K * kBytes<T>;
-  static constexpr int kRoom = kTileShape.packs * kVectorBytes;
+  static constexpr int kRoom = kShape.packs * kVectorBytes;
   // An odd count keeps the threads' runs in different banks.
-  static constexpr int kPacks = (kClamp<kRoom / kPackBytes, 1, MostInRun / K> - 1) | 1;
+  static constexpr int kPacks =
+      (kClamp<kRoom / kPackBytes, 1, (HasLongRuns ? 1024 : 64) / K> - 1) | 1;
   static constexpr int kRun = kPacks * K;
-  static constexpr int kThreads = kClamp<kTileShape.threads / (kPackBytes <= kRoom       ? 1
-                                                               : kPackBytes <= 2 * kRoom ? 2
-                                                                                         : 4),
+  static constexpr int kThreads = kClamp<kShape.threads / (kPackBytes <= kRoom       ? 1
+                                                           : kPackBytes <= 2 * kRoom ? 2
+                                                                                     : 4),
                                          W, 1024>;
 
   alignas(Vector) Pack<T> packs[kThreads * kPacks];

@@ -17,10 +17,9 @@ struct TileSweep {
   using Marks = typename Either<Reduces && !kIsOffsets<Cuts>, u64, u32>::Type;
   using Join = OnPartials<Op, Marks>;
   using Total = typename Join::Value;
-  // A thread has a bit for each element of its run.
-  using Elements = Tile<W, T, kIsCut ? 64 : 1024>;
+  using Elements = Tile<W, T, !kIsCut>;
   static constexpr int kRun = Elements::kRun, kWarps = kClamp<Elements::kThreads / W, 1, W>;
-  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kTileShape.blocks_per_unit : 1;
+  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? Elements::kShape.blocks_per_unit : 1;
   static constexpr bool kLeavesEdges = Reduces && kIsOffsets<Cuts>;
   static constexpr sf_shape kShape{
       Elements::kThreads, kRun,
