@@ -144,12 +144,12 @@ fn fold_unit<V: Element, T: Element>(
     totals.clear();
     dispatch!(level, _simd => {
         for batch in plan.batches(unit) {
-            let values = feed.view(stage, batch);
-            match (abreast, width) {
-                (1, 2) => fold_narrow::<V, T, 2>(values, totals, &lift, &join),
-                (1, 3) => fold_narrow::<V, T, 3>(values, totals, &lift, &join),
-                (1, 4) => fold_narrow::<V, T, 4>(values, totals, &lift, &join),
-                _ => fold_wide(values, abreast * width, totals, &lift, &join),
+            for rows in feed.view(stage, batch).chunks(abreast * width) {
+                if totals.is_empty() {
+                    totals.extend(rows.iter().map(|value| lift(*value)));
+                } else {
+                    totals.iter_mut().zip(rows).for_each(|(total, value)| *total = join(*total, lift(*value)));
+                }
             }
         }
         let (first, others) = totals.split_at_mut(width);
@@ -158,43 +158,6 @@ fn fold_unit<V: Element, T: Element>(
         }
         totals.truncate(width);
     });
-}
-
-#[inline(always)]
-fn fold_wide<V: Copy, T: Copy>(
-    values: &[V],
-    width: usize,
-    totals: &mut Vec<T>,
-    lift: &impl Fn(V) -> T,
-    join: &impl Fn(T, T) -> T,
-) {
-    for row in values.chunks(width) {
-        if totals.is_empty() {
-            totals.extend(row.iter().map(|value| lift(*value)));
-        } else {
-            totals
-                .iter_mut()
-                .zip(row)
-                .for_each(|(total, value)| *total = join(*total, lift(*value)));
-        }
-    }
-}
-
-/// With a constant width, the totals stay in registers.
-#[inline(never)]
-fn fold_narrow<V: Copy, T: Copy, const WIDTH: usize>(
-    values: &[V],
-    totals: &mut Vec<T>,
-    lift: &impl Fn(V) -> T,
-    join: &impl Fn(T, T) -> T,
-) {
-    let (first, rest) = values.split_at(WIDTH);
-    fold_wide(first, WIDTH, totals, lift, join);
-    let mut held: [T; WIDTH] = std::array::from_fn(|column| totals[column]);
-    for row in rest.as_chunks::<WIDTH>().0 {
-        held = std::array::from_fn(|column| join(held[column], lift(row[column])));
-    }
-    totals.copy_from_slice(&held);
 }
 
 /// Calls `put` once for each line, with its total. The grid is not empty.
