@@ -22,7 +22,7 @@ fn main() -> scanfold::Result<()> {
     q.inclusive_scan(&lengths, offsets.slice_mut(1..)?, Sum)?;
 
     let (on_device, picks, vector) = (q.upload(&values)?, q.upload(&columns)?, q.upload(&x)?);
-    let mut y = q.zeros::<f64>(lengths.len())?;
+    let mut y = q.allocate::<f64>(lengths.len())?;
     q.segments(&offsets).sum(zip(&on_device, gather(&vector, &picks), Product), &mut y)?;
 
     let mut products =

@@ -1,6 +1,7 @@
 //! Arrays that live on a device.
 
 use crate::gpu::Memory;
+use crate::home::Home;
 use crate::{Device, Element, Error, Queue, Result, Slice, SliceMut};
 use bytemuck::allocation::{TransparentWrapperAlloc, try_zeroed_vec};
 use std::fmt;
@@ -20,28 +21,28 @@ pub enum Storage<T> {
 }
 
 impl<T: Element> Storage<T> {
-    /// Allocates on `device`, or on the host, without clearing.
+    /// Allocates without clearing.
     ///
     /// # Safety
     /// `fill` must write every element if it succeeds, and read none that it has not written.
     #[inline]
     pub unsafe fn filled(
-        device: Option<&Device>,
+        home: Home<'_>,
         len: usize,
         fill: impl FnOnce(SliceMut<'_, T>) -> Result<()>,
     ) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
-        if let Some(gpu) = device.and_then(|device| device.gpu.as_ref()) {
+        if let Some(gpu) = home.gpu() {
             let memory = gpu.context.allocate(bytes)?;
             // SAFETY: the memory is new, and holds `len` elements.
-            fill(unsafe { SliceMut::new(memory.address().cast(), len, device) })?;
+            fill(unsafe { SliceMut::new(memory.address().cast(), len, home) })?;
             return Ok(Self::Gpu(memory, len));
         }
         let mut values: Vec<T> = Vec::new();
         values.try_reserve_exact(len).map_err(|_| host_is_full(bytes))?;
         // SAFETY: the capacity is reserved, and the caller's `fill` initialises it.
         unsafe {
-            fill(SliceMut::new(values.as_mut_ptr(), len, device))?;
+            fill(SliceMut::new(values.as_mut_ptr(), len, home))?;
             values.set_len(len);
         }
         Ok(Self::Host(values))
@@ -55,27 +56,27 @@ impl<T: Element> Storage<T> {
     }
 
     /// # Safety
-    /// `device` must be the one that this was allocated on.
+    /// `home` must be where this was allocated.
     #[inline]
-    pub unsafe fn view<'a>(&'a self, device: Option<&'a Device>) -> Slice<'a, T> {
+    pub unsafe fn view<'a>(&'a self, home: Home<'a>) -> Slice<'a, T> {
         let (address, len) = match self {
             Self::Host(values) => (values.as_ptr(), values.len()),
             Self::Gpu(memory, len) => (memory.address().cast_const().cast(), *len),
         };
         // SAFETY: the storage is borrowed, and the caller vouches for the device.
-        unsafe { Slice::new(address, len, device) }
+        unsafe { Slice::new(address, len, home) }
     }
 
     /// # Safety
     /// As for `view`.
     #[inline]
-    pub unsafe fn view_mut<'a>(&'a mut self, device: Option<&'a Device>) -> SliceMut<'a, T> {
+    pub unsafe fn view_mut<'a>(&'a mut self, home: Home<'a>) -> SliceMut<'a, T> {
         let (address, len) = match self {
             Self::Host(values) => (values.as_mut_ptr(), values.len()),
             Self::Gpu(memory, len) => (memory.address().cast(), *len),
         };
         // SAFETY: the storage is borrowed exclusively, and the caller vouches for the device.
-        unsafe { SliceMut::new(address, len, device) }
+        unsafe { SliceMut::new(address, len, home) }
     }
 }
 
@@ -86,6 +87,11 @@ struct Zeroed<T>(T);
 unsafe impl<T: Element> bytemuck::Zeroable for Zeroed<T> {}
 // SAFETY: it is transparent, and adds no rule.
 unsafe impl<T> bytemuck::TransparentWrapper<T> for Zeroed<T> {}
+
+pub fn zeroed_vec<T: Element>(len: usize) -> Result<Vec<T>> {
+    let values = try_zeroed_vec::<Zeroed<T>>(len);
+    values.map(Zeroed::peel_vec).map_err(|()| host_is_full(len.saturating_mul(size_of::<T>())))
+}
 
 pub fn host_is_full(bytes: usize) -> Error {
     Error::OutOfMemory { device: "the host".to_owned(), bytes }
@@ -101,7 +107,7 @@ impl<T: Element> Buffer<T> {
     ) -> Result<Self> {
         let device = Arc::clone(queue.shared_device());
         // SAFETY: passed on to the caller.
-        Ok(Self { storage: unsafe { Storage::filled(Some(&device), len, fill) }?, device })
+        Ok(Self { storage: unsafe { Storage::filled(Home::Device(&device), len, fill) }?, device })
     }
 
     /// The number of elements.
@@ -147,13 +153,13 @@ impl<T: Element> Buffer<T> {
     #[inline]
     pub(crate) fn view(&self) -> Slice<'_, T> {
         // SAFETY: the storage was allocated on this device.
-        unsafe { self.storage.view(Some(&self.device)) }
+        unsafe { self.storage.view(Home::Device(&self.device)) }
     }
 
     #[inline]
     pub(crate) fn view_mut(&mut self) -> SliceMut<'_, T> {
         // SAFETY: as above.
-        unsafe { self.storage.view_mut(Some(&self.device)) }
+        unsafe { self.storage.view_mut(Home::Device(&self.device)) }
     }
 }
 
@@ -174,12 +180,7 @@ impl Queue {
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         let bytes = len.saturating_mul(size_of::<T>());
         let Some(gpu) = &self.device().gpu else {
-            let values = try_zeroed_vec::<Zeroed<T>>(len).map_err(|()| host_is_full(bytes))?;
-            let values = Zeroed::peel_vec(values);
-            return Ok(Buffer {
-                storage: Storage::Host(values),
-                device: Arc::clone(self.shared_device()),
-            });
+            return Ok(self.host_buffer(zeroed_vec(len)?));
         };
         // SAFETY: the whole output is zeroed, which makes valid elements.
         unsafe {
@@ -187,5 +188,25 @@ impl Queue {
                 gpu.context.stream().zero(output.address().cast(), bytes)
             })
         }
+    }
+
+    /// A new buffer for a call to write. Its elements are valid but unspecified, which spares a GPU
+    /// clearing them.
+    ///
+    /// # Errors
+    /// The device is out of memory.
+    #[doc(alias = "uninit", alias = "empty", alias = "malloc")]
+    pub fn allocate<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        if T::HAS_BOOL || self.device().gpu.is_none() {
+            return self.zeros(len);
+        }
+        // SAFETY: Rust reads a GPU's memory only through the vendor's copies, which initialise what
+        // they write, and any bits are an element that has no bool.
+        unsafe { Buffer::filled(self, len, |_| Ok(())) }
+    }
+
+    /// For a queue on the CPU.
+    pub(crate) fn host_buffer<T>(&self, values: Vec<T>) -> Buffer<T> {
+        Buffer { storage: Storage::Host(values), device: Arc::clone(self.shared_device()) }
     }
 }

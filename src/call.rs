@@ -15,6 +15,12 @@ pub enum Start<T> {
 }
 
 impl<T: Copy> Start<T> {
+    /// An exclusive scan needs an init.
+    #[inline(always)]
+    pub fn new(is_exclusive: bool, init: Option<T>) -> Self {
+        init.filter(|_| is_exclusive).map_or(Self::Inclusive(init), Self::Exclusive)
+    }
+
     #[inline(always)]
     pub fn init(self) -> Option<T> {
         match self {

@@ -2,7 +2,7 @@
 
 use crate::cpu::Level;
 use crate::device_name::GpuName;
-use crate::gpu::{Context, Description, Fault, Runtime, VendorUse};
+use crate::gpu::{Adopted, Context, Description, Fault, Runtime, VendorUse};
 use crate::report::record_refusal;
 use crate::target::BUILD;
 use crate::{Error, Result};
@@ -24,6 +24,12 @@ pub struct Gpu {
     pub context: Arc<Context>,
     pub vendor: VendorUse,
     pub fault: Arc<Fault>,
+}
+
+impl Gpu {
+    pub fn synchronize(&self) -> Result<()> {
+        self.context.stream().synchronize().and_then(|()| self.fault.take())
+    }
 }
 
 impl Device {
@@ -65,7 +71,7 @@ impl Device {
         let opened = backends.into_iter().find_map(|backend| {
             let is_forced = toolchain(backend).required;
             let opened =
-                Self::open_first(GpuName::any(backend), |device| is_forced || device.is_gpu());
+                Self::open_own(GpuName::any(backend), |device| is_forced || device.is_gpu());
             let level = if is_forced { log::Level::Warn } else { log::Level::Info };
             opened.inspect_err(|error| log::log!(level, "{error}; trying the next device")).ok()
         });
@@ -73,13 +79,28 @@ impl Device {
     }
 
     pub(crate) fn open(name: GpuName) -> Result<Self> {
-        Self::open_first(name, |_| true)
+        Self::open_own(name, |_| true)
     }
 
-    /// Tries the devices that `name` allows, the largest GPU first, and records each refusal.
-    fn open_first(name: GpuName, is_wanted: impl Fn(&Description) -> bool) -> Result<Self> {
+    fn open_own(name: GpuName, is_wanted: impl Fn(&Description) -> bool) -> Result<Self> {
+        // SAFETY: no stream is adopted.
+        unsafe { Self::open_first(name, is_wanted, None) }
+    }
+
+    /// Tries the devices that `name` allows, the largest GPU first, and records each refusal that is
+    /// not of the caller's stream.
+    ///
+    /// # Safety
+    /// As for `Context::open`.
+    pub(crate) unsafe fn open_first(
+        name: GpuName,
+        is_wanted: impl Fn(&Description) -> bool,
+        adopted: Option<&Adopted>,
+    ) -> Result<Self> {
         let refuse = |name: GpuName, reason: String| {
-            record_refusal(name.text(), reason.clone());
+            if adopted.is_none() {
+                record_refusal(name.text(), reason.clone());
+            }
             Error::Unavailable { device: name.text(), reason }
         };
         let runtime = Runtime::load(name.backend).map_err(|reason| refuse(name, reason))?;
@@ -99,7 +120,8 @@ impl Device {
         let mut first_error: Option<Error> = None;
         for device in devices {
             let name = GpuName { index: Some(device.index), ..name };
-            match Context::open(runtime, &device, name.options) {
+            // SAFETY: passed on to the caller.
+            match unsafe { Context::open(runtime, &device, name.options, adopted) } {
                 Ok(context) => return Ok(Self::on(context, name)),
                 Err(reason) => _ = first_error.get_or_insert(refuse(name, reason)),
             }
@@ -128,8 +150,12 @@ impl Device {
 
     /// Whether a buffer on one can be used by a queue on the other.
     pub(crate) fn shares_memory_with(&self, other: &Self) -> bool {
-        let context = |device: &Self| device.gpu.as_ref().map(|gpu| Arc::as_ptr(&gpu.context));
-        context(self) == context(other)
+        match (&self.gpu, &other.gpu) {
+            (Some(own), Some(other)) => {
+                own.context.stream().shares_memory_with(other.context.stream())
+            }
+            (own, other) => own.is_none() && other.is_none(),
+        }
     }
 }
 

@@ -33,7 +33,11 @@ impl GpuName {
             self.backend.vendor_library().filter(|_| self.vendor).unwrap_or(self.backend.name());
         let index = self.index.map(|index| format!(":{index}")).unwrap_or_default();
         let width = self.options.width.map(|width| format!(",width={width}")).unwrap_or_default();
-        format!("{family}{index}{width}{}", if self.options.two_pass { ",two-pass" } else { "" })
+        let discrete = if self.options.discrete { ",discrete" } else { "" };
+        format!(
+            "{family}{index}{width}{discrete}{}",
+            if self.options.two_pass { ",two-pass" } else { "" }
+        )
     }
 }
 
@@ -53,6 +57,7 @@ impl DeviceName {
             while let Some(word) = words.next() {
                 match word.replace('_', "-").as_str() {
                     "two-pass" if backend == Backend::Sycl => gpu.options.two_pass = true,
+                    "discrete" => gpu.options.discrete = true,
                     "width" if backend == Backend::Sycl => {
                         let width = words.next().and_then(|width| width.parse().ok());
                         gpu.options.width =

@@ -1,13 +1,15 @@
 //! Adjacent differences.
 
-use crate::call::{Builtin, Side};
+use crate::call::Side;
 use crate::cpu::staged::Flow;
 use crate::cpu::{self, Level, Pass};
 use crate::device::Gpu;
+use crate::gpu::Program;
 use crate::gpu::bindings::{SF_DIFFERENCE, SF_RIGHT};
-use crate::gpu::{Job, Program};
 use crate::ops::{Operator, Sub};
-use crate::rewrite::{Rewrite, Sides};
+use crate::rewrite::{Aliasing, Rewrite, Sides};
+use crate::staging::Parts;
+use crate::windows::Reach;
 use crate::{Element, Input, InputOrInPlace, Number, Output, Queue, Result};
 
 impl Queue {
@@ -34,6 +36,7 @@ impl Queue {
         op: impl Operator<T>,
     ) -> Result<()> {
         self.rewrite(input.into_source(), output.as_sink(), &self.difference(Side::Left, op))
+            .map(drop)
     }
 
     /// `output[i] = op(input[i], input[i + 1])`, with the last element copied.
@@ -49,6 +52,7 @@ impl Queue {
         op: impl Operator<T>,
     ) -> Result<()> {
         self.rewrite(input.into_source(), output.as_sink(), &self.difference(Side::Right, op))
+            .map(drop)
     }
 
     /// [`adjacent_difference`](Self::adjacent_difference) with [`Sub`] into a new `Vec`, or a new
@@ -78,17 +82,21 @@ struct Difference<O> {
 }
 
 impl<T: Element, O: Operator<T>> Rewrite<T> for Difference<O> {
-    fn builtin(&self) -> Option<Builtin> {
-        self.op.builtin()
-    }
+    type Outcome = ();
 
     #[inline]
-    fn on_cpu(&self, pass: Pass<'_, T>) {
+    fn on_cpu(&self, pass: Pass<'_, T>) -> Result<()> {
         cpu::difference::difference(self.level, pass, self.side, &self.op);
+        Ok(())
     }
 
-    fn on_cpu_staged(&self, flow: Flow<'_, T>) {
+    fn on_cpu_staged(&self, flow: Flow<'_, T>) -> Result<()> {
         cpu::difference::difference_staged(self.level, flow, self.side, &self.op);
+        Ok(())
+    }
+
+    fn reach(&self) -> Reach {
+        if self.side == Side::Right { Reach::Right } else { Reach::Left }
     }
 
     fn describe(&self, program: &mut Program, Sides { input, output, are_plain }: Sides) -> String {
@@ -100,20 +108,21 @@ impl<T: Element, O: Operator<T>> Rewrite<T> for Difference<O> {
         program.name(|_| format!("TileDifference, {op}, {input}, {output}"))
     }
 
-    unsafe fn on_gpu(
-        &self,
-        gpu: &Gpu,
-        mut job: Job,
-        plain: Option<Builtin>,
-        in_place: bool,
-    ) -> Result<()> {
-        job.args.flags |= if self.side == Side::Right { SF_RIGHT } else { 0 };
+    unsafe fn on_gpu(&self, gpu: &Gpu, parts: Parts<'_>, aliasing: Aliasing) -> Result<()> {
+        let for_vendor = self
+            .op
+            .builtin()
+            .filter(|builtin| aliasing.are_plain && gpu.vendor.takes_difference(*builtin));
         // SAFETY: passed on to the caller.
         unsafe {
-            match plain.filter(|builtin| gpu.vendor.takes_difference(*builtin)) {
-                Some(builtin) => gpu.context.run_vendor(SF_DIFFERENCE, builtin, job.args),
-                None => gpu.context.tiles(job, in_place),
-            }
+            parts.for_each(&mut |mut job| {
+                job.args.flags |= if self.side == Side::Right { SF_RIGHT } else { 0 };
+                let is_in_place = aliasing.is_in_place(&job);
+                match for_vendor {
+                    Some(builtin) => gpu.context.run_vendor(SF_DIFFERENCE, builtin, job.args),
+                    None => gpu.context.tiles(job, is_in_place),
+                }
+            })
         }
     }
 }

@@ -92,6 +92,17 @@ pub enum Error {
         queue: String,
     },
 
+    /// An init or a total was given as an array that does not have one element.
+    #[error("an init or a total is one element, but this array has {len}")]
+    NotOne {
+        /// The array's length.
+        len: usize,
+    },
+
+    /// A graph is being captured, and cannot hold this call. The capture goes on unharmed.
+    #[error("a graph cannot capture a call that {0}")]
+    Capturing(&'static str),
+
     /// An allocation failed. The queue still works.
     #[error("{device} has no room for {bytes} more bytes")]
     OutOfMemory {

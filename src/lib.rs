@@ -18,8 +18,8 @@
 //! ```
 //!
 //! [`op!`] defines operators of your own, [`lazy`] inputs fuse into the call that reads them, and
-//! [`Lines`] runs a call along an axis, over segments or by key.
-//! [`report`] tells which toolchains and devices were found or refused, and why.
+//! [`Lines`] runs a call along an axis, over segments or by key. [`interop`] has other crates'
+//! arrays and streams. [`report`] tells which toolchains and devices were found or refused, and why.
 
 #[path = "../backends/cpu/mod.rs"]
 mod cpu;
@@ -36,15 +36,20 @@ mod device;
 mod device_name;
 mod difference;
 mod element;
+mod ends;
 mod error;
 mod expression;
 mod extrema;
+mod home;
+pub mod interop;
 pub mod lazy;
 pub mod lines;
+mod loan;
 mod mask;
 mod norm;
 mod operand;
 pub mod ops;
+mod pinned;
 mod placement;
 mod queue;
 mod reduce;
@@ -54,14 +59,17 @@ mod rewrite;
 mod scan;
 mod slice;
 mod source;
+mod staging;
 pub mod target;
 mod untyped;
 #[cfg(feature = "half")]
 mod widening;
+mod windows;
 
 pub use buffer::Buffer;
 pub use device::Device;
 pub use element::{Bitwise, Element, Float, Integer, Number, Scalar};
+pub use ends::Init;
 pub use error::{Error, Result};
 pub use extrema::Ties;
 #[doc(no_inline)]
@@ -70,6 +78,7 @@ pub use lazy::{Index, bitmap, cast, constant, counting, gather, map, reversed, s
 pub use lines::{Lines, unravel};
 pub use mask::{Mask, Masked, Selection, masked};
 pub use operand::{InPlace, Input, InputOrInPlace, Output};
+pub use pinned::Pinned;
 pub use queue::Queue;
 pub use report::{DeviceStatus, Report, report};
 pub use slice::{Slice, SliceMut};

@@ -32,6 +32,11 @@ pub fn with_flags<S: Selection, F: Function<(S::Item, bool)>>(
     zip(selection.all_values(), selection.selected(), function)
 }
 
+#[inline(always)]
+pub fn flagged<T: Element>(selection: &impl Selection<Item = T>) -> impl Input<Item = (T, bool)> {
+    with_flags(selection, op!(|value: T, keep: bool| (value, keep)))
+}
+
 impl<I: Input> Selection for I {
     type Item = <I as Input>::Item;
     const IS_MASKED: bool = false;

@@ -2,13 +2,14 @@
 
 use crate::buffer::Storage;
 use crate::gpu::Program;
+use crate::home::Home;
 use crate::placement::Operands;
 use crate::source::{Cursor, Sink, Source, array_source};
-use crate::{Buffer, Element, Queue, Result, Slice, SliceMut};
+use crate::{Buffer, Element, Pinned, Queue, Result, Slice, SliceMut};
 use std::marker::PhantomData;
 
-/// Elements to read: a slice, array or `Vec` on the host, a [`Buffer`] or part of one, or a
-/// [lazy](crate::lazy) input.
+/// Elements to read: a slice, array or `Vec` on the host, a [`Buffer`] or part of one, a
+/// [lazy](crate::lazy) input, or [another crate's array](crate::interop).
 pub trait Input: Source<Value = <Self as Input>::Item> {
     /// The element type.
     type Item: Element;
@@ -17,8 +18,8 @@ pub trait Input: Source<Value = <Self as Input>::Item> {
     type Owned: Owner<Self::Item>;
 }
 
-/// Elements to write: a mutable borrow of a slice, array, `Vec` or [`Buffer`], a [`SliceMut`], or
-/// one of these [`reversed`](crate::reversed).
+/// Elements to write: a mutable borrow of a slice, array, `Vec` or [`Buffer`], a [`SliceMut`],
+/// [another crate's array](crate::interop), or one of these [`reversed`](crate::reversed).
 pub trait Output {
     /// The element type.
     type Item: Element;
@@ -86,7 +87,7 @@ impl<T: Element> Source for Overwritten<T> {
 
     fn describe_input(&self, program: &mut Program) -> String {
         let array = program.array::<T>();
-        if program.output_is_reversed {
+        if program.output_is_reversed != program.is_mirrored {
             program.name(|_| format!("Reversed<{array}>"))
         } else {
             array
@@ -117,7 +118,7 @@ impl<T: Element> Owner<T> for Vec<T> {
         fill: impl FnOnce(SliceMut<'_, T>) -> Result<()>,
     ) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        unsafe { Storage::filled(None, len, fill) }.map(Storage::into_vec)
+        unsafe { Storage::filled(Home::Host, len, fill) }.map(Storage::into_vec)
     }
 }
 
@@ -153,7 +154,7 @@ macro_rules! host {
         }
     )*};
 }
-host!([T]; [T; N], const N; Vec<T>; Box<[T]>);
+host!([T]; [T; N], const N; Vec<T>; Box<[T]>; Pinned<T>);
 
 macro_rules! device {
     ($($container:ty => |$this:ident| $view:expr;)*) => {$(

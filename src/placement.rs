@@ -1,27 +1,35 @@
-//! Validates a call's operands, decides where it runs, and moves whatever is elsewhere.
+//! Validates a call's operands, and decides where it runs.
 
-use crate::buffer::host_is_full;
 use crate::cpu::staged::{self, Feed};
 use crate::device::Gpu;
 use crate::gpu::bindings::SF_ARRAYS;
-use crate::gpu::{Job, Memory, Program};
+use crate::gpu::{Job, Program};
 use crate::report::record_fallback;
 use crate::source::{Cursor, Source};
-use crate::untyped::Untyped;
-use crate::{Device, Element, Error, Queue, Result};
+use crate::staging::{Parts, Staging};
+use crate::untyped::{Role, Untyped};
+use crate::windows::Reach;
+use crate::{Element, Error, Queue, Result};
 use arrayvec::ArrayVec;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
 const INPUTS: usize = SF_ARRAYS as usize;
 const OUTPUTS: usize = 2;
+pub const ARRAYS: usize = INPUTS + OUTPUTS;
+
+#[derive(Clone)]
+pub struct Arrays<'a> {
+    pub inputs: ArrayVec<Untyped<'a>, INPUTS>,
+    pub outputs: ArrayVec<Untyped<'a>, OUTPUTS>,
+}
 
 /// The arrays of one call. Outputs are listed first, so that `InPlace` can name one.
 pub struct Operands<'a> {
-    queue: &'a Queue,
-    inputs: ArrayVec<Untyped<'a>, INPUTS>,
-    outputs: ArrayVec<Untyped<'a>, OUTPUTS>,
+    pub queue: &'a Queue,
+    pub arrays: Arrays<'a>,
     len: Option<usize>,
+    /// That of the arrays being listed.
+    role: Role,
     /// Whether the output's values are needed where the call runs.
     pub reads_output: bool,
     /// Whether the call has one array on each side, and may as well run in place.
@@ -38,11 +46,50 @@ pub struct Addresses {
 // SAFETY: these are only numbers. Whoever dereferences one answers for it.
 unsafe impl Sync for Addresses {}
 
+impl<'a> Arrays<'a> {
+    /// Each array, the inputs first, with whether it is an output.
+    #[inline]
+    pub fn with_direction(&self) -> impl Iterator<Item = (Untyped<'a>, bool)> {
+        self.inputs
+            .iter()
+            .map(|input| (*input, false))
+            .chain(self.outputs.iter().map(|output| (*output, true)))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Untyped<'a>> {
+        self.inputs.iter_mut().chain(&mut self.outputs)
+    }
+
+    #[inline]
+    pub fn addresses(&self, address_of: impl Fn(&Untyped<'a>) -> *mut u8) -> Addresses {
+        let address = |array: Option<&Untyped<'a>>| array.map_or(std::ptr::null_mut(), &address_of);
+        Addresses {
+            inputs: std::array::from_fn(|slot| address(self.inputs.get(slot)).cast_const()),
+            outputs: std::array::from_fn(|slot| address(self.outputs.get(slot))),
+        }
+    }
+}
+
 impl<'a> Operands<'a> {
     #[inline]
     pub fn new(queue: &'a Queue) -> Self {
-        let (inputs, outputs) = Default::default();
-        Self { queue, inputs, outputs, len: None, reads_output: false, may_share: false }
+        let arrays = Arrays { inputs: ArrayVec::new(), outputs: ArrayVec::new() };
+        Self {
+            queue,
+            arrays,
+            len: None,
+            role: Role::Forward,
+            reads_output: false,
+            may_share: false,
+        }
+    }
+
+    /// Lists arrays that are used from their other end.
+    #[inline]
+    pub fn mirrored(&mut self, list: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let role = self.role;
+        self.role = if role == Role::Forward { Role::Mirrored } else { Role::Forward };
+        list(self).map(|()| self.role = role)
     }
 
     #[inline]
@@ -53,24 +100,29 @@ impl<'a> Operands<'a> {
     #[inline]
     pub fn add_input(&mut self, array: Untyped<'a>) -> Result<()> {
         self.expect_len(array.len)?;
-        self.add_table(array)
+        self.push_input(Untyped { role: self.role, ..array })
     }
 
     /// An input with a length of its own.
     #[inline]
     pub fn add_table(&mut self, array: Untyped<'a>) -> Result<()> {
-        self.inputs.try_push(array).map_err(|_| Error::TooManyArrays)?;
-        self.queue.check_device(array.device)
+        self.push_input(Untyped { role: Role::Table, ..array })
+    }
+
+    #[inline]
+    fn push_input(&mut self, array: Untyped<'a>) -> Result<()> {
+        self.arrays.inputs.try_push(array).map_err(|_| Error::TooManyArrays)?;
+        self.queue.check_home(array.home)
     }
 
     #[inline]
     pub fn add_output(&mut self, array: Untyped<'a>) -> Result<()> {
-        self.outputs.push(array);
-        self.queue.check_device(array.device)
+        self.arrays.outputs.push(Untyped { role: self.role, ..array });
+        self.queue.check_home(array.home)
     }
 
     pub fn add_output_as_input<T: Element>(&mut self) -> Result<()> {
-        let output = self.outputs[0];
+        let output = self.arrays.outputs[0];
         if (output.element.id)() != std::any::TypeId::of::<T>() {
             return Err(Error::InPlaceType {
                 read: std::any::type_name::<T>(),
@@ -78,7 +130,8 @@ impl<'a> Operands<'a> {
             });
         }
         self.reads_output = true;
-        self.add_input(output)
+        self.expect_len(output.len)?;
+        self.push_input(output)
     }
 
     #[inline]
@@ -98,21 +151,21 @@ impl<'a> Operands<'a> {
     /// Fails unless each output has this length.
     #[inline]
     pub fn expect_outputs(&self, len: usize) -> Result<()> {
-        let wrong = self.outputs.iter().find(|output| output.len != len);
+        let wrong = self.arrays.outputs.iter().find(|output| output.len != len);
         wrong.map_or(Ok(()), |output| Err(Error::LengthMismatch { input: len, output: output.len }))
     }
 
     /// Fails unless the outputs have one element for each line or, if `may_be_longer`, all have one
     /// length. Returns that length.
     pub fn expect_lines(&self, lines: usize, may_be_longer: bool) -> Result<usize> {
-        let lines = if may_be_longer { self.outputs[0].len } else { lines };
-        let wrong = self.outputs.iter().find(|output| output.len != lines);
+        let lines = if may_be_longer { self.arrays.outputs[0].len } else { lines };
+        let wrong = self.arrays.outputs.iter().find(|output| output.len != lines);
         wrong.map_or(Ok(lines), |output| Err(Error::LineCount { lines, output: output.len }))
     }
 
     /// Where the next input's address will be.
     pub fn next_slot(&self) -> usize {
-        self.inputs.len()
+        self.arrays.inputs.len()
     }
 
     /// Runs the call on the GPU with the kernel that `describe` names, or else on the CPU. With no
@@ -121,138 +174,54 @@ impl<'a> Operands<'a> {
     /// The type of `describe` is the kernel's key, so the name must depend only on types and on what
     /// `Program::varies` is told.
     #[inline]
-    pub fn run<R, D: Fn(&mut Program) -> String>(
+    pub fn run<R>(
         &self,
-        describe: D,
+        describe: impl Fn(&mut Program) -> String,
         on_cpu: impl FnOnce(&Addresses) -> Result<R>,
         on_gpu: impl FnOnce(&Gpu, Job) -> Result<R>,
     ) -> Result<Option<R>> {
+        self.run_in_parts(None, describe, on_cpu, |gpu, parts| {
+            on_gpu(gpu, parts.whole().ok().expect("only a reach allows windows"))
+        })
+    }
+
+    /// The same for a call that, given a `reach`, can take its host arrays in windows.
+    #[inline]
+    pub fn run_in_parts<R, D: Fn(&mut Program) -> String>(
+        &self,
+        reach: Option<Reach>,
+        describe: D,
+        on_cpu: impl FnOnce(&Addresses) -> Result<R>,
+        on_gpu: impl FnOnce(&Gpu, Parts<'_>) -> Result<R>,
+    ) -> Result<Option<R>> {
         #[cfg(all(test, any(scanfold_cuda, scanfold_hip)))]
         crate::gpu::compile_tests::compile_if_wanted(&describe);
-        let is_near_gpu =
-            self.queue.sends_slices || self.arrays().any(|array| array.gpu().is_some());
+        let homes = || self.arrays.with_direction().map(|(array, _)| array.home);
+        let is_near_gpu = self.queue.sends_slices || homes().any(|home| home.is_on_gpu());
         let job =
             if is_near_gpu { self.queue.job_for(typeid::of::<D>(), &describe)? } else { None };
-        if self.len() == 0 && self.outputs.iter().all(|output| output.len == 0) {
+        if self.len() == 0 && self.arrays.outputs.iter().all(|output| output.len == 0) {
             return Ok(None);
         }
-        if !is_near_gpu {
-            return on_cpu(&self.addresses()).map(Some);
+        if !is_near_gpu && homes().all(|home| home.is_host_memory()) {
+            return on_cpu(&self.arrays.addresses(|array| array.address)).map(Some);
         }
-        let staging = self.stage(job.as_ref().map(|_| self.queue.device()))?;
-        let addresses = staging.placed.addresses();
+        let mut staging = Staging::new(self)?;
         let result = match job {
-            None => on_cpu(&addresses),
-            Some((gpu, mut job)) => {
-                job.args.arrays = addresses.inputs.map(|address| address.cast());
-                [job.args.output, job.args.second_output] =
-                    addresses.outputs.map(|address| address.cast());
-                job.args.count = self.len() as u64;
-                job.args.output_count = self.outputs.first().map_or(0, |output| output.len as u64);
-                on_gpu(gpu, job)
+            None => {
+                staging.move_to_host(self)?;
+                on_cpu(&staging.arrays.addresses(|array| array.address))
+            }
+            Some((gpu, job)) => {
+                staging.move_to_gpu(gpu, self, reach)?;
+                on_gpu(gpu, staging.parts(job))
             }
         }?;
-        for (output, placed) in self.outputs.iter().zip(&staging.placed.outputs) {
-            if output.address != placed.address {
-                // SAFETY: the output is borrowed exclusively, and the call has written its copy.
-                unsafe { output.copy_from(*placed) }?;
-            }
-        }
-        Ok(Some(result))
-    }
-
-    #[inline]
-    fn arrays(&self) -> impl Iterator<Item = &Untyped<'a>> {
-        self.inputs.iter().chain(&self.outputs)
-    }
-
-    #[inline]
-    fn addresses(&self) -> Addresses {
-        let address =
-            |array: Option<&Untyped<'_>>| array.map_or(std::ptr::null_mut(), |array| array.address);
-        Addresses {
-            inputs: std::array::from_fn(|slot| address(self.inputs.get(slot)).cast_const()),
-            outputs: std::array::from_fn(|slot| address(self.outputs.get(slot))),
-        }
-    }
-
-    /// Makes a copy on `device`, or on the host, of each array that is not there.
-    fn stage(&self, device: Option<&'a Device>) -> Result<Staging<'a>> {
-        let mut staging = Staging { placed: Self::new(self.queue), copies: Vec::new() };
-        let is_misplaced = |array: &Untyped<'_>| array.gpu().is_some() != device.is_some();
-        for input in &self.inputs {
-            let placed =
-                if is_misplaced(input) { staging.copy_of(*input, device, true)? } else { *input };
-            staging.placed.inputs.push(placed);
-        }
-        for output in &self.outputs {
-            let placed = match self.inputs.first() {
-                _ if !is_misplaced(output) => *output,
-                Some(input) if self.may_share && is_misplaced(input) => staging.placed.inputs[0],
-                _ => staging.copy_of(*output, device, self.reads_output)?,
-            };
-            staging.placed.outputs.push(placed);
-        }
-        Ok(staging)
-    }
-}
-
-#[derive(Clone, Copy)]
-#[repr(align(128))]
-struct Aligned(#[allow(dead_code)] MaybeUninit<[u8; 128]>);
-
-struct Staging<'a> {
-    placed: Operands<'a>,
-    /// The original, its copy, and the copy's memory on one side or the other.
-    copies: Vec<(Untyped<'a>, Untyped<'a>, Vec<Aligned>, Option<Memory>)>,
-}
-
-impl<'a> Staging<'a> {
-    /// An array that a call names twice is copied once.
-    fn copy_of(
-        &mut self,
-        array: Untyped<'a>,
-        device: Option<&'a Device>,
-        is_read: bool,
-    ) -> Result<Untyped<'a>> {
-        let is_same = |other: &Untyped<'_>| {
-            (other.address, other.len, (other.element.id)())
-                == (array.address, array.len, (array.element.id)())
-        };
-        if let Some((_, copy, ..)) = self.copies.iter().find(|known| is_same(&known.0)) {
-            return Ok(*copy);
-        }
-        let (bytes, mut host) = (array.bytes(), Vec::<Aligned>::new());
-        let gpu = device.and_then(|device| device.gpu.as_ref());
-        let memory = gpu.map(|gpu| gpu.context.allocate(bytes)).transpose()?;
-        if memory.is_none() {
-            host.try_reserve_exact(bytes.div_ceil(size_of::<Aligned>()))
-                .map_err(|_| host_is_full(bytes))?;
-        }
-        let address =
-            memory.as_ref().map_or(host.as_mut_ptr().cast(), |memory| memory.address().cast());
-        let copy = Untyped { address, device, ..array };
-        if is_read {
-            // SAFETY: the memory is new, aligned for any element, and as large as the array.
-            unsafe { copy.copy_from(array) }?;
-        }
-        self.copies.push((array, copy, host, memory));
-        Ok(copy)
+        staging.finish().map(|()| Some(result))
     }
 }
 
 impl Queue {
-    #[inline(always)]
-    pub(crate) fn check_device(&self, device: Option<&Device>) -> Result<()> {
-        match device {
-            Some(device) if !device.shares_memory_with(self.device()) => Err(Error::WrongDevice {
-                buffer: device.id().to_owned(),
-                queue: self.device().id().to_owned(),
-            }),
-            _ => Ok(()),
-        }
-    }
-
     /// The queue's GPU and its kernel, or `None` if the CPU must take the call.
     fn job_for(
         &self,

@@ -1,6 +1,7 @@
 //! The handle that all calls go through. The algorithms add their methods in their own files.
 
 use crate::cpu::Level;
+use crate::device::Gpu;
 use crate::device_name::DeviceName;
 use crate::{Device, Result};
 use std::fmt;
@@ -47,8 +48,9 @@ impl Queue {
     ///
     /// A number picks one of several devices (`cuda:1`), and `cpu:avx512`, `cpu:avx2`, `cpu:neon`
     /// or `cpu:portable` an instruction set. SYCL also takes a sub-group width and a scan that
-    /// never waits: `sycl:0,width=16,two-pass`. `auto` chooses as [`Queue::auto`] does. Case and
-    /// spaces do not matter.
+    /// never waits: `sycl:0,width=16,two-pass`. With `discrete`, a device that shares the host's
+    /// memory still gets copies of slices. `auto` chooses as [`Queue::auto`] does. Case and spaces do
+    /// not matter.
     ///
     /// # Errors
     /// The name is not understood, or the device does not work. There is no fallback.
@@ -60,7 +62,7 @@ impl Queue {
         })
     }
 
-    fn new(device: Option<Device>, level: Level) -> Self {
+    pub(crate) fn new(device: Option<Device>, level: Level) -> Self {
         let sends_slices = device.as_ref().is_some_and(|device| device.gpu.is_some());
         let device = device.map_or_else(OnceLock::new, |device| Arc::new(device).into());
         Self { device: Arc::new(device), level, sends_slices, is_strict: false }
@@ -78,6 +80,11 @@ impl Queue {
         Self { sends_slices: false, ..self.clone() }
     }
 
+    /// The same queue, for a call that has a buffer besides its listed arrays.
+    pub(crate) fn beside_buffers(&self) -> Self {
+        Self { sends_slices: true, ..self.clone() }
+    }
+
     /// The queue's device. On an automatic queue, the first call chooses it.
     pub fn device(&self) -> &Device {
         self.shared_device()
@@ -90,10 +97,10 @@ impl Queue {
     /// Waits for all earlier calls.
     ///
     /// # Errors
-    /// The device failed during one of them.
+    /// The device failed during one of them, or a graph is capturing them.
     pub fn synchronize(&self) -> Result<()> {
         let gpu = self.device.get().and_then(|device| device.gpu.as_ref());
-        gpu.map_or(Ok(()), |gpu| gpu.context.stream().synchronize().and_then(|()| gpu.fault.take()))
+        gpu.map_or(Ok(()), Gpu::synchronize)
     }
 }
 

@@ -6,13 +6,17 @@ use crate::cpu::kernels::Kernels;
 use crate::cpu::staged::Feed;
 use crate::device::Gpu;
 use crate::element::read_bytes;
+use crate::ends::Ends;
+use crate::gpu::Program;
 use crate::gpu::bindings::{SF_F32, SF_F64};
-use crate::gpu::{Job, Program};
-use crate::mask::with_flags;
+use crate::home::Home;
+use crate::mask::flagged;
 use crate::ops::{Associative, Product, Sum};
 use crate::placement::{Addresses, Operands};
 use crate::reduction::{Reduction, optional};
-use crate::{Element, Input, Number, Queue, Result, Selection, op, zip};
+use crate::staging::Parts;
+use crate::windows::Reach;
+use crate::{Element, Input, Number, Queue, Result, Selection, zip};
 
 impl Queue {
     /// Combines `init` with every element, and waits for the result. An empty input gives `init`.
@@ -64,7 +68,7 @@ impl Queue {
 
     /// What a mask leaves out becomes the identity, if the operator has one.
     #[inline(always)]
-    fn total_selected<T: Element, S: Selection<Item = T>>(
+    pub(crate) fn total_selected<T: Element, S: Selection<Item = T>>(
         &self,
         input: &S,
         init: Option<T>,
@@ -75,8 +79,7 @@ impl Queue {
         } else if let Some(identity) = op.identity() {
             return self.total(input.filled_with(identity), init, op);
         }
-        let pairs = with_flags(input, op!(|value: T, keep: bool| (value, keep)));
-        let total = self.total(pairs, init.map(|init| (init, true)), optional(&op))?;
+        let total = self.total(flagged(input), init.map(|init| (init, true)), optional(&op))?;
         Ok(total.and_then(|(total, any)| any.then_some(total)))
     }
 
@@ -91,18 +94,18 @@ impl Queue {
         #[cfg(feature = "half")]
         if const { crate::widening::is_half::<T>() } && op.is_sum() {
             use crate::widening::{Widen, narrow, widen};
-            let total = self.total_anywhere(&crate::map(input, Widen), &Sum)?;
+            let total = self.total_anywhere(&crate::map(input, Widen), None, &Sum)?.flatten();
             return Ok(total.map(|total| narrow(init.map_or(total, |init| widen(init) + total))));
         }
         let total = match input.as_plain(None).filter(|_| !self.sends_slices) {
-            Some(array) if array.gpu().is_none() => {
-                self.check_device(array.device)?;
+            Some(array) if array.home.is_host_memory() => {
+                self.check_home(array.home)?;
                 array
                     .on_host()
                     .filter(|values| !values.is_empty())
                     .map(|values| self.fold(values, &op))
             }
-            _ => self.total_anywhere(&input, &op)?,
+            _ => self.total_anywhere(&input, None, &op)?.flatten(),
         };
         Ok(total.map(|total| init.map_or(total, |init| op.apply(init, total))))
     }
@@ -112,12 +115,15 @@ impl Queue {
         op.cpu_kernels().reduce(self.level, values, |a, b| op.apply(a, b))
     }
 
+    /// `None` if there are no elements, and `Some(None)` if a kernel has finished `ends`. A total that
+    /// is returned has no init.
     #[inline(never)]
-    fn total_anywhere<T: Element, I: Input<Item = T>>(
+    pub(crate) fn total_anywhere<T: Element, I: Input<Item = T>>(
         &self,
         input: &I,
+        ends: Option<&Ends<'_, T>>,
         op: &impl Associative<T>,
-    ) -> Result<Option<T>> {
+    ) -> Result<Option<Option<T>>> {
         let mut operands = Operands::new(self);
         operands.add_source(input)?;
         let (len, join) = (operands.len(), |a: T, b: T| op.apply(a, b));
@@ -138,7 +144,7 @@ impl Queue {
         };
         // SAFETY: these are the listed arrays, on the host, and of that length.
         let on_cpu = |addresses: &Addresses| unsafe {
-            Ok(if const { I::IS_PLAIN } {
+            Ok(Some(if const { I::IS_PLAIN } {
                 self.fold(std::slice::from_raw_parts(addresses.inputs[0].cast(), len), op)
             } else {
                 self.with_feed(
@@ -148,19 +154,28 @@ impl Queue {
                     || false,
                     |feed| feed.reduce(|block| self.fold(block, op), join),
                 )
-            })
+            }))
         };
-        // SAFETY: the job has the described kernel, and the listed arrays on its GPU.
-        let on_gpu = |gpu: &Gpu, job: Job| unsafe {
-            match builtin.filter(|builtin| I::IS_PLAIN && gpu.vendor.takes_scan_or_reduce(*builtin))
-            {
-                Some(builtin) => {
-                    gpu.context.vendor_reduce(job, builtin).map(|bytes| read_bytes(&bytes))
+        // SAFETY: the parts have the described kernel, and the listed arrays and the ends on their GPU.
+        let on_gpu = |gpu: &Gpu, parts: Parts<'_>| unsafe {
+            let for_vendor =
+                builtin.filter(|builtin| I::IS_PLAIN && gpu.vendor.takes_scan_or_reduce(*builtin));
+            let whole =
+                if ends.is_some() || for_vendor.is_some() { parts.whole() } else { Err(parts) };
+            match (whole, ends, for_vendor) {
+                (Ok(mut job), Some(ends), _) => {
+                    ends.give_to(&mut job);
+                    gpu.context.reduce_on_device(job).map(|()| None)
                 }
-                None => gpu.reduce(job, |total| total, join),
+                (Ok(job), None, builtin) => {
+                    let total =
+                        gpu.context.vendor_reduce(job, builtin.expect("it is the vendor's"))?;
+                    Ok(Some(read_bytes(&total)))
+                }
+                (Err(parts), ..) => gpu.reduce(parts, |total, _| total, join).map(Some),
             }
         };
-        operands.run(describe, on_cpu, on_gpu)
+        operands.run_in_parts(self.windows_for(Reach::Own), describe, on_cpu, on_gpu)
     }
 
     /// The pairwise total of the lifted elements, or `None` if there are none.
@@ -174,9 +189,9 @@ impl Queue {
             let (op, input) = reduction.describe(program, input);
             program.name(|_| format!("PairwiseReduce, {op}, {input}"))
         };
-        // SAFETY: the job has the described kernel, and the listed arrays on its GPU.
-        let on_gpu = |gpu: &Gpu, job: Job| unsafe {
-            gpu.reduce(job, |total| total, |a, b| reduction.join(a, b))
+        // SAFETY: the parts have the described kernel, and the listed arrays on their GPU.
+        let on_gpu = |gpu: &Gpu, parts: Parts<'_>| unsafe {
+            gpu.reduce(parts, |total, _| total, |a, b| reduction.join(a, b))
         };
         self.total_with(input, reduction, describe, on_gpu)
     }
@@ -188,11 +203,12 @@ impl Queue {
         input: &I,
         reduction: &R,
         describe: impl Fn(&mut Program) -> String,
-        on_gpu: impl FnOnce(&Gpu, Job) -> Result<R::Total>,
+        on_gpu: impl FnOnce(&Gpu, Parts<'_>) -> Result<R::Total>,
     ) -> Result<Option<R::Total>> {
         let fold = |values: &[I::Item]| reduction.fold(self.level, values);
-        if let Some(array) =
-            input.as_plain(None).filter(|array| array.device.is_none() && !self.sends_slices)
+        if let Some(array) = input
+            .as_plain(None)
+            .filter(|array| matches!(array.home, Home::Host) && !self.sends_slices)
             && let Some(values) =
                 array.on_host().filter(|values| (1..=Feed::<I::Item>::MOST).contains(&values.len()))
         {
@@ -210,28 +226,35 @@ impl Queue {
                 |feed| feed.reduce(fold, |a, b| reduction.join(a, b)),
             ))
         };
-        operands.run(describe, on_cpu, on_gpu)
+        operands.run_in_parts(Some(Reach::Own), describe, on_cpu, on_gpu)
     }
 }
 
 impl Gpu {
-    /// `read` turns what the kernel sends into a total.
+    /// `read` turns what the kernel sends, and the number of elements before its part, into a total.
     ///
     /// # Safety
     /// As for `Context::reduce`.
     #[inline]
     pub(crate) unsafe fn reduce<Sent: Element, T: Copy>(
         &self,
-        job: Job,
-        read: impl Fn(Sent) -> T,
+        parts: Parts<'_>,
+        read: impl Fn(Sent, usize) -> T,
         join: impl Fn(T, T) -> T,
     ) -> Result<T> {
-        let mut tree = Prefix::new(None);
-        // SAFETY: passed on to the caller.
+        let mut windows = Prefix::new(None);
+        // SAFETY: passed on to the caller. A reduce has no output.
         unsafe {
-            self.context.reduce(job, &mut |bytes| _ = tree.push(read(read_bytes(bytes)), &join))
+            parts.for_each(&mut |job| {
+                let (mut blocks, before) = (Prefix::new(None), job.args.outside[0] as usize);
+                self.context.reduce(job, &mut |bytes| {
+                    _ = blocks.push(read(read_bytes(bytes), before), &join)
+                })?;
+                windows.push(blocks.total(&join).expect("there is a block"), &join);
+                Ok(())
+            })
         }?;
         self.fault.take()?;
-        Ok(tree.total(join).expect("there is a block"))
+        Ok(windows.total(join).expect("there is a part"))
     }
 }

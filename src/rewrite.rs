@@ -1,13 +1,14 @@
 //! Runs the algorithms that write one element for each that they read.
 
-use crate::call::Builtin;
 use crate::cpu::Pass;
 use crate::cpu::staged::{self, Flow, Outlet};
 use crate::device::Gpu;
-use crate::gpu::{Job, Program};
+use crate::gpu::{Job, Program, VendorUse};
 use crate::operand::Owner;
 use crate::placement::{Addresses, Operands};
 use crate::source::{Cursor, Sink, Source};
+use crate::staging::Parts;
+use crate::windows::Reach;
 use crate::{Element, Error, Input, Queue, Result, SliceMut};
 use std::ops::Range;
 
@@ -30,59 +31,75 @@ impl Sides {
 
 /// On the CPU it must write every element, and read none of the output first unless it is the input.
 pub trait Rewrite<T> {
-    fn on_cpu(&self, pass: Pass<'_, T>);
-    fn on_cpu_staged(&self, flow: Flow<'_, T>);
+    type Outcome;
+
+    fn on_cpu(&self, pass: Pass<'_, T>) -> Result<Self::Outcome>;
+    fn on_cpu_staged(&self, flow: Flow<'_, T>) -> Result<Self::Outcome>;
+    fn reach(&self) -> Reach;
     /// The kernel's name.
     fn describe(&self, program: &mut Program, sides: Sides) -> String;
-    fn builtin(&self) -> Option<Builtin>;
-    /// `plain` is the operator if it is built in and both sides are plain.
-    ///
     /// # Safety
-    /// The job must have the kernel that `describe` named, and arrays that suit it.
+    /// The parts must have the kernel that `describe` named, and arrays that suit it.
     unsafe fn on_gpu(
         &self,
         gpu: &Gpu,
-        job: Job,
-        plain: Option<Builtin>,
-        in_place: bool,
-    ) -> Result<()>;
+        parts: Parts<'_>,
+        aliasing: Aliasing,
+    ) -> Result<Self::Outcome>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Aliasing {
+    /// Whether both sides are arrays as they are.
+    pub are_plain: bool,
+    reads_output: bool,
+}
+
+impl Aliasing {
+    pub fn is_in_place(self, job: &Job) -> bool {
+        self.reads_output || job.args.arrays[0] == job.args.output.cast_const()
+    }
 }
 
 impl Queue {
+    /// `None` if there are no elements.
     #[inline(always)]
-    pub(crate) fn rewrite<T: Element>(
+    pub(crate) fn rewrite<T: Element, A: Rewrite<T>>(
         &self,
         source: impl Source<Value = T>,
         mut sink: impl Sink<Value = T>,
-        algorithm: &impl Rewrite<T>,
-    ) -> Result<()> {
+        algorithm: &A,
+    ) -> Result<Option<A::Outcome>> {
         if let Some(mut output) = sink.as_plain()
             && let Some(input) = source.as_plain(Some(output.shared))
-            && !(self.sends_slices || input.gpu().is_some() || output.shared.gpu().is_some())
+            && !self.sends_slices
+            && input.home.is_host_memory()
+            && output.shared.home.is_host_memory()
         {
             if input.len() != output.len() {
                 return Err(Error::LengthMismatch { input: input.len(), output: output.len() });
             }
-            self.check_device(input.device)?;
-            self.check_device(output.shared.device)?;
-            if !output.is_empty() {
-                // SAFETY: both are host memory of one length. Borrowing keeps them disjoint, unless
-                // the input is the output itself.
-                algorithm
-                    .on_cpu(unsafe { Pass::new(input.address, output.address(), input.len()) });
+            self.check_home(input.home)?;
+            self.check_home(output.shared.home)?;
+            if output.is_empty() {
+                return Ok(None);
             }
-            return Ok(());
+            // SAFETY: both are host memory of one length. Borrowing keeps them disjoint, unless
+            // the input is the output itself.
+            return algorithm
+                .on_cpu(unsafe { Pass::new(input.address, output.address(), input.len()) })
+                .map(Some);
         }
         self.rewrite_anywhere(&source, &sink, algorithm)
     }
 
     #[inline(never)]
-    fn rewrite_anywhere<T: Element, S: Source<Value = T>, K: Sink<Value = T>>(
+    fn rewrite_anywhere<T: Element, S: Source<Value = T>, K: Sink<Value = T>, A: Rewrite<T>>(
         &self,
         source: &S,
         sink: &K,
-        algorithm: &impl Rewrite<T>,
-    ) -> Result<()> {
+        algorithm: &A,
+    ) -> Result<Option<A::Outcome>> {
         let mut operands = Operands::for_rewrite(self, source, sink)?;
         operands.may_share = S::IS_PLAIN && K::IS_PLAIN;
         let (len, reads_output) = (operands.len(), operands.reads_output);
@@ -90,29 +107,33 @@ impl Queue {
             let sides = Sides::describe(program, source, sink);
             algorithm.describe(program, sides)
         };
-        let on_cpu = |addresses: &Addresses| {
+        // SAFETY: these are the listed arrays, on the host. Plain ones are equal or disjoint.
+        let on_cpu = |addresses: &Addresses| unsafe {
             if const { S::IS_PLAIN && K::IS_PLAIN } {
-                // SAFETY: both are `len` elements on the host, and equal or disjoint.
-                algorithm.on_cpu(unsafe {
-                    Pass::new(addresses.inputs[0].cast(), addresses.outputs[0].cast(), len)
-                });
+                algorithm.on_cpu(Pass::new(
+                    addresses.inputs[0].cast(),
+                    addresses.outputs[0].cast(),
+                    len,
+                ))
             } else {
-                // SAFETY: these are the listed arrays, on the host.
-                unsafe {
-                    self.with_flow(source, sink, addresses, (len, reads_output), |flow| {
-                        algorithm.on_cpu_staged(flow)
-                    })
-                };
+                self.with_flow(source, sink, addresses, (len, reads_output), |flow| {
+                    algorithm.on_cpu_staged(flow)
+                })
             }
-            Ok(())
         };
-        let on_gpu = |gpu: &Gpu, job: Job| {
-            let in_place = reads_output || job.args.arrays[0] == job.args.output.cast_const();
-            let plain = algorithm.builtin().filter(|_| operands.may_share);
-            // SAFETY: the job has the described kernel, and the listed arrays on its GPU.
-            unsafe { algorithm.on_gpu(gpu, job, plain, in_place) }
-        };
-        operands.run(describe, on_cpu, on_gpu).map(drop)
+        let aliasing = Aliasing { are_plain: operands.may_share, reads_output };
+        // SAFETY: the parts have the described kernel, and the listed arrays on their GPU.
+        let on_gpu =
+            |gpu: &Gpu, parts: Parts<'_>| unsafe { algorithm.on_gpu(gpu, parts, aliasing) };
+        operands.run_in_parts(self.windows_for(algorithm.reach()), describe, on_cpu, on_gpu)
+    }
+
+    /// A queue that names a vendor's library gives it whole arrays.
+    #[inline]
+    pub(crate) fn windows_for(&self, reach: Reach) -> Option<Reach> {
+        let is_vendors = self.sends_slices
+            && self.device().gpu.as_ref().is_some_and(|gpu| gpu.vendor == VendorUse::Always);
+        (!is_vendors).then_some(reach)
     }
 
     /// Calls `run` with `source` and `sink` as the CPU's kernels take them.
@@ -120,14 +141,14 @@ impl Queue {
     /// # Safety
     /// `addresses` must be those of the arrays that they listed, on the host, and `len` their length.
     #[inline(always)]
-    pub(crate) unsafe fn with_flow<T: Element, S: Source<Value = T>, K: Sink<Value = T>>(
+    pub(crate) unsafe fn with_flow<T: Element, S: Source<Value = T>, K: Sink<Value = T>, R>(
         &self,
         source: &S,
         sink: &K,
         addresses: &Addresses,
         (len, reads_output): (usize, bool),
-        run: impl FnOnce(Flow<'_, T>),
-    ) {
+        run: impl FnOnce(Flow<'_, T>) -> R,
+    ) -> R {
         let drain = |range: Range<usize>, from: *const u8| {
             let addresses = *addresses;
             // SAFETY: a flow drains each position within `len` once, from that many results.
@@ -156,7 +177,7 @@ impl Queue {
                 len,
                 || K::IS_REVERSED,
                 |feed| run(Flow::new(feed, outlet, reads_output)),
-            );
+            )
         }
     }
 

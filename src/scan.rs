@@ -3,13 +3,17 @@
 use crate::call::{Builtin, Start};
 use crate::cpu::kernels::Kernels;
 use crate::cpu::staged::Flow;
-use crate::cpu::{Level, Pass};
+use crate::cpu::{Level, Pass, Prefix};
 use crate::device::Gpu;
-use crate::gpu::bindings::SF_SCAN;
-use crate::gpu::{Job, Program};
+use crate::element::read_bytes;
+use crate::ends::Ends;
+use crate::gpu::Program;
+use crate::gpu::bindings::{SF_SCAN, SF_TOTAL_OMITS_INIT};
 use crate::ops::{Associative, Sum};
-use crate::rewrite::{Rewrite, Sides};
+use crate::rewrite::{Aliasing, Rewrite, Sides};
 use crate::source::{Sink, Source};
+use crate::staging::Parts;
+use crate::windows::Reach;
 use crate::{Element, Input, InputOrInPlace, Number, Output, Queue, Result};
 
 impl Queue {
@@ -126,33 +130,101 @@ impl Queue {
         start: Start<T>,
         op: impl Associative<T>,
     ) -> Result<()> {
+        self.scan_to_host(source, sink, start, false, op).map(drop)
+    }
+
+    /// Returns the total, with init, if it is wanted and there are elements.
+    #[inline(always)]
+    pub(crate) fn scan_to_host<T: Element>(
+        &self,
+        source: impl Source<Value = T>,
+        sink: impl Sink<Value = T>,
+        start: Start<T>,
+        wants_total: bool,
+        op: impl Associative<T>,
+    ) -> Result<Option<T>> {
+        let level = self.level;
         #[cfg(feature = "half")]
         if const { crate::widening::is_half::<T>() } && op.is_sum() {
             let (source, sink, start) = crate::widening::widened(source, sink, start);
-            return self.rewrite(source, sink, &Scan { level: self.level, start, op: Sum });
+            let total = self.rewrite(
+                source,
+                sink,
+                &Scan { level, start, wants_total, ends: None, op: Sum },
+            )?;
+            return Ok(total.flatten().map(crate::widening::narrow));
         }
-        self.rewrite(source, sink, &Scan { level: self.level, start, op })
+        self.rewrite(source, sink, &Scan { level, start, wants_total, ends: None, op })
+            .map(Option::flatten)
     }
 }
 
-struct Scan<T, O> {
-    level: Level,
-    start: Start<T>,
-    op: O,
+pub struct Scan<'a, T, O> {
+    pub level: Level,
+    /// With `ends`, its init is a placeholder.
+    pub start: Start<T>,
+    pub wants_total: bool,
+    pub ends: Option<&'a Ends<'a, T>>,
+    pub op: O,
 }
 
-impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<T, O> {
+impl<T: Element, O: Associative<T>> Scan<'_, T, O> {
+    fn builtin(&self) -> Option<Builtin> {
+        self.op.builtin().filter(Builtin::is_associative)
+    }
+
+    #[inline(always)]
+    fn start_on_host(&self) -> Result<Start<T>> {
+        let init = self.ends.map_or(Ok(None), Ends::init_on_host)?;
+        Ok(self.start.map(|own| init.unwrap_or(own)))
+    }
+
+    /// The host hands each part its carry. Those of a built-in operator follow the float order.
+    ///
+    /// # Safety
+    /// As for `on_gpu`.
+    unsafe fn chain(&self, gpu: &Gpu, parts: Parts<'_>) -> Result<T> {
+        let (start, join) = (self.start_on_host()?, |a: T, b: T| self.op.apply(a, b));
+        let (mut tree, mut carry) = (Prefix::new(start.init()), start.init());
+        // SAFETY: passed on to the caller.
+        unsafe {
+            parts.for_each(&mut |mut job| {
+                job.set_start(Start::new(start.is_exclusive(), carry));
+                job.args.flags |= SF_TOTAL_OMITS_INIT;
+                let total = read_bytes(&gpu.context.scan_with_total(job)?);
+                carry = Some(if self.builtin().is_some() { tree.push(total, join) } else { total });
+                Ok(())
+            })
+        }?;
+        gpu.fault.take()?;
+        let with_init = |total: T| start.init().map_or(total, |init| join(init, total));
+        Ok(tree.total(join).map(with_init).or(carry).expect("there is a part"))
+    }
+}
+
+impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<'_, T, O> {
+    /// The total, if the host has it.
+    type Outcome = Option<T>;
+
     #[inline]
-    fn on_cpu(&self, pass: Pass<'_, T>) {
-        self.op.cpu_kernels().scan(self.level, pass, self.start, |a, b| self.op.apply(a, b));
+    fn on_cpu(&self, pass: Pass<'_, T>) -> Result<Option<T>> {
+        let start = self.start_on_host()?;
+        Ok(Some(self.op.cpu_kernels().scan(self.level, pass, start, |a, b| self.op.apply(a, b))))
     }
 
-    fn on_cpu_staged(&self, flow: Flow<'_, T>) {
-        self.op.cpu_kernels().scan_staged(self.level, flow, self.start, |a, b| self.op.apply(a, b));
+    fn on_cpu_staged(&self, flow: Flow<'_, T>) -> Result<Option<T>> {
+        let start = self.start_on_host()?;
+        Ok(Some(
+            self.op.cpu_kernels().scan_staged(self.level, flow, start, |a, b| self.op.apply(a, b)),
+        ))
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::Own
     }
 
     fn describe(&self, program: &mut Program, Sides { input, output, are_plain }: Sides) -> String {
-        if let Some(builtin) = self.op.builtin().filter(Builtin::is_associative) {
+        if let Some(builtin) = self.builtin() {
             let (op, input) = program.builtin(builtin, input, are_plain);
             return program.name(|_| format!("Scan, {op}, {input}, {output}"));
         }
@@ -160,24 +232,25 @@ impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<T, O> {
         program.name(|_| format!("TileScan, {op}, {input}, {output}, Whole"))
     }
 
-    fn builtin(&self) -> Option<Builtin> {
-        self.op.builtin().filter(Builtin::is_associative)
-    }
-
-    unsafe fn on_gpu(
-        &self,
-        gpu: &Gpu,
-        mut job: Job,
-        plain: Option<Builtin>,
-        _: bool,
-    ) -> Result<()> {
-        job.set_start(self.start);
-        // SAFETY: passed on to the caller.
+    unsafe fn on_gpu(&self, gpu: &Gpu, parts: Parts<'_>, aliasing: Aliasing) -> Result<Option<T>> {
+        let whole = if self.wants_total { Err(parts) } else { parts.whole() };
+        // SAFETY: passed on to the caller. Ends are an element each, on this GPU.
         unsafe {
-            match plain.filter(|builtin| gpu.vendor.takes_scan_or_reduce(*builtin)) {
-                Some(builtin) => gpu.context.run_vendor(SF_SCAN, builtin, job.args),
-                None => gpu.context.scan(job),
+            let mut job = match whole {
+                Ok(job) => job,
+                Err(parts) => return self.chain(gpu, parts).map(Some),
+            };
+            job.set_start(self.start);
+            self.ends.inspect(|ends| ends.give_to(&mut job));
+            let is_ordinary = aliasing.are_plain && self.ends.is_none();
+            match self
+                .builtin()
+                .filter(|builtin| is_ordinary && gpu.vendor.takes_scan_or_reduce(*builtin))
+            {
+                Some(builtin) => gpu.context.run_vendor(SF_SCAN, builtin, job.args)?,
+                None => gpu.context.scan(job)?,
             }
         }
+        Ok(None)
     }
 }

@@ -1,19 +1,18 @@
 //! Borrowed ranges of elements, wherever they are.
 
 use crate::buffer::Storage;
-use crate::device::Gpu;
-use crate::{Device, Element, Error, Result};
+use crate::home::Home;
+use crate::{Element, Error, Result};
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
 /// A read-only part of a [`Buffer`](crate::Buffer).
 #[derive(Clone, Copy, Debug)]
 pub struct Slice<'a, T> {
-    /// Valid for `len` initialised elements, on `device`. Only the host's may be dereferenced.
+    /// Valid for `len` initialised elements, at `home`. Only the host's may be dereferenced.
     pub(crate) address: *const T,
     len: usize,
-    /// `None` for a host slice.
-    pub(crate) device: Option<&'a Device>,
+    pub(crate) home: Home<'a>,
     borrow: PhantomData<&'a [T]>,
 }
 
@@ -32,14 +31,14 @@ unsafe impl<T: Sync> Sync for Slice<'_, T> {}
 
 impl<'a, T: Element> Slice<'a, T> {
     /// # Safety
-    /// `address` must be valid for `len` elements on `device`, or on the host, for `'a`.
+    /// `address` must be valid for `len` elements at `home` for `'a`.
     #[inline(always)]
-    pub(crate) unsafe fn new(address: *const T, len: usize, device: Option<&'a Device>) -> Self {
+    pub(crate) unsafe fn new(address: *const T, len: usize, home: Home<'a>) -> Self {
         const {
             let is_allowed = size_of::<T>() > 0 && size_of::<T>() <= 1024 && align_of::<T>() <= 128;
             assert!(is_allowed, "an element has 1 to 1024 bytes, and is aligned to at most 128");
         }
-        Self { address, len, device, borrow: PhantomData }
+        Self { address, len, home, borrow: PhantomData }
     }
 
     /// The number of elements.
@@ -83,20 +82,17 @@ impl<'a, T: Element> Slice<'a, T> {
     /// The host is out of memory, or the device failed.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         // SAFETY: a copy that succeeds writes every element.
-        unsafe { Storage::filled(None, self.len, |mut output| output.copy_from(*self)) }
+        unsafe { Storage::filled(Home::Host, self.len, |mut output| output.copy_from(*self)) }
             .map(Storage::into_vec)
-    }
-
-    #[inline(always)]
-    pub(crate) fn gpu(&self) -> Option<&'a Gpu> {
-        self.device?.gpu.as_ref()
     }
 
     /// The elements, if the host can read them.
     #[inline(always)]
     pub(crate) fn on_host(&self) -> Option<&'a [T]> {
-        // SAFETY: memory that is not a GPU's is the host's, and is borrowed for `'a`.
-        self.gpu().is_none().then(|| unsafe { std::slice::from_raw_parts(self.address, self.len) })
+        // SAFETY: it is the host's memory, and is borrowed for `'a`.
+        self.home
+            .is_host_memory()
+            .then(|| unsafe { std::slice::from_raw_parts(self.address, self.len) })
     }
 }
 
@@ -104,9 +100,9 @@ impl<'a, T: Element> SliceMut<'a, T> {
     /// # Safety
     /// As for `Slice::new`, and nothing else may use the range.
     #[inline(always)]
-    pub(crate) unsafe fn new(address: *mut T, len: usize, device: Option<&'a Device>) -> Self {
+    pub(crate) unsafe fn new(address: *mut T, len: usize, home: Home<'a>) -> Self {
         // SAFETY: passed on to the caller.
-        Self { shared: unsafe { Slice::new(address, len, device) }, borrow: PhantomData }
+        Self { shared: unsafe { Slice::new(address, len, home) }, borrow: PhantomData }
     }
 
     /// The number of elements.
@@ -170,7 +166,7 @@ impl<'a, T: Element> From<&'a [T]> for Slice<'a, T> {
     #[inline(always)]
     fn from(values: &'a [T]) -> Self {
         // SAFETY: this is the borrowed slice's own range.
-        unsafe { Self::new(values.as_ptr(), values.len(), None) }
+        unsafe { Self::new(values.as_ptr(), values.len(), Home::Host) }
     }
 }
 
@@ -178,6 +174,6 @@ impl<'a, T: Element> From<&'a mut [T]> for SliceMut<'a, T> {
     #[inline(always)]
     fn from(values: &'a mut [T]) -> Self {
         // SAFETY: this is the exclusively borrowed slice's own range.
-        unsafe { Self::new(values.as_mut_ptr(), values.len(), None) }
+        unsafe { Self::new(values.as_mut_ptr(), values.len(), Home::Host) }
     }
 }

@@ -45,11 +45,17 @@ pub fn widened<T: Element>(
 
 #[inline(always)]
 pub fn narrowing<T: Element>(sink: impl Sink<Value = T>) -> impl Sink<Value = f32> {
-    Converted::new(sink, Narrow(PhantomData))
+    Converted::new(sink, Narrow::new())
 }
 
 pub struct Widen;
-struct Narrow<T>(PhantomData<T>);
+pub struct Narrow<T>(PhantomData<T>);
+
+impl<T> Narrow<T> {
+    pub fn new() -> Self {
+        Self(PhantomData)
+    }
+}
 
 impl<T: Element> Function<(T,)> for Widen {
     type Output = f32;

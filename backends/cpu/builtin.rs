@@ -46,25 +46,31 @@ fn reduce_in_chunks<M: Monoid>(
     Prefix::join(team::map(threads, chunks.count(), total), M::combine)
 }
 
+/// Returns the total, with init, as does `scan_staged`.
 #[inline(always)]
-pub fn scan<M: Monoid>(level: Level, monoid: M, pass: Pass<'_, M::Lane>, start: Start<M::Lane>) {
+pub fn scan<M: Monoid>(
+    level: Level,
+    monoid: M,
+    pass: Pass<'_, M::Lane>,
+    start: Start<M::Lane>,
+) -> M::Lane {
     let carry = start.init().map_or(M::IDENTITY, |init| monoid.encode(init));
     if M::ANY_ORDER && pass.len() < SHORT {
-        closure::scan_serially(pass, monoid.decode(carry), start.is_exclusive(), |a, b| {
+        return closure::scan_serially(pass, monoid.decode(carry), start.is_exclusive(), |a, b| {
             monoid.apply(a, b)
         });
-        return;
     }
     let mode = Mode { exclusive: start.is_exclusive(), streams: streaming::is_worthwhile(&pass) };
     let kernel =
         Kernel { level, monoid, carry, mode, is_large: is_large(size_of_val(pass.input())) };
     let (len, threads) =
         (pass.len(), team::threads_for(size_of_val(pass.input()), BYTES_PER_THREAD, false));
-    if threads.count == 1 {
-        kernel.scan(pass, None);
+    let total = if threads.count == 1 {
+        kernel.scan(pass, None)
     } else {
-        chained::scan(&kernel, &pass, Chunks::of::<M::Lane>(len), threads);
-    }
+        chained::scan(&kernel, &pass, Chunks::of::<M::Lane>(len), threads)
+    };
+    monoid.decode(M::combine(carry, total))
 }
 
 pub fn scan_staged<M: Monoid>(
@@ -72,10 +78,11 @@ pub fn scan_staged<M: Monoid>(
     monoid: M,
     flow: Flow<'_, M::Lane>,
     start: Start<M::Lane>,
-) {
+) -> M::Lane {
     let carry = start.init().map_or(M::IDENTITY, |init| monoid.encode(init));
     let mode = Mode { exclusive: start.is_exclusive(), streams: flow.streams() };
-    chained::scan_staged(&Kernel { level, monoid, carry, mode, is_large: false }, flow);
+    let total = chained::scan_staged(&Kernel { level, monoid, carry, mode, is_large: false }, flow);
+    monoid.decode(M::combine(carry, total))
 }
 
 /// Carries and totals are keys.

@@ -106,30 +106,45 @@ struct Slot<T> {
     scanned: AtomicBool,
 }
 
+impl<T: Copy> Slot<T> {
+    fn total(&self) -> T {
+        self.published.get().expect("every ticket was taken and finished").0
+    }
+}
+
 struct Chain<'a, T, K, D> {
     kernel: &'a K,
     data: &'a D,
     chunks: Chunks,
     slots: Vec<Slot<T>>,
+    /// What the kernel returned for the last chunk.
+    last: OnceLock<T>,
 }
 
+/// Returns what the kernel would for the whole input as one chunk, as does `scan_staged`.
 #[inline(never)]
 pub fn scan<T: Copy + Send + Sync, K: ChunkScan<T>>(
     kernel: &K,
     data: &impl Data<T>,
     chunks: Chunks,
     threads: Threads,
-) {
+) -> T {
     let slots = (0..chunks.count())
         .map(|_| Slot { published: OnceLock::new(), scanned: AtomicBool::new(false) });
-    let chain = Chain { kernel, data, chunks, slots: slots.collect() };
+    let chain = Chain { kernel, data, chunks, slots: slots.collect(), last: OnceLock::new() };
     let (tickets, members) = (Tickets::new(chunks.count()), AtomicUsize::new(0));
     team::run(threads, &|| chain.work(&tickets, members.fetch_add(1, Ordering::Relaxed)));
     chain.sweep(threads);
+    let last = *chain.last.get().expect("every chunk was scanned");
+    if K::RETURNS_CARRY {
+        return last;
+    }
+    let earlier = chain.slots[..chunks.count() - 1].iter().map(Slot::total);
+    Prefix::join(earlier.chain([last]), |left, right| kernel.combine(left, right))
 }
 
 #[inline(never)]
-pub fn scan_staged<T: Copy + Send + Sync, K: ChunkScan<T>>(kernel: &K, flow: Flow<'_, T>) {
+pub fn scan_staged<T: Copy + Send + Sync, K: ChunkScan<T>>(kernel: &K, flow: Flow<'_, T>) -> T {
     let threads = flow.feed.threads();
     let chunks = flow.feed.chunks(threads);
     if threads.count > 1 {
@@ -148,6 +163,7 @@ pub fn scan_staged<T: Copy + Send + Sync, K: ChunkScan<T>>(kernel: &K, flow: Flo
             prefix.push(total, |left, right| kernel.combine(left, right))
         });
     }
+    prefix.total(|left, right| kernel.combine(left, right)).or(carry).expect("there is a chunk")
 }
 
 impl<T: Copy + Send + Sync, K: ChunkScan<T>, D: Data<T>> Chain<'_, T, K, D> {
@@ -197,8 +213,7 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>, D: Data<T>> Chain<'_, T, K, D> {
         let mut left: Vec<(usize, Option<T>)> = Vec::new();
         for (index, slot) in self.slots[..=last].iter().enumerate() {
             left.extend(is_left(slot).then(|| (index, prefix.carry())));
-            let (total, _) = *slot.published.get().expect("every ticket was taken and finished");
-            prefix.push(total, |left, right| self.kernel.combine(left, right));
+            prefix.push(slot.total(), |left, right| self.kernel.combine(left, right));
         }
         team::for_each(
             Threads { count: threads.count.min(left.len()), ..threads },
@@ -216,9 +231,13 @@ impl<T: Copy + Send + Sync, K: ChunkScan<T>, D: Data<T>> Chain<'_, T, K, D> {
         }
         // SAFETY: the flag admits one thread once: the chunk's ticket holder, after it has stopped
         // reading the chunk, or the sweep, after all ticket holders have returned.
-        Some(unsafe {
+        let result = unsafe {
             self.data
                 .rewrite(stage, self.chunks.range(index), |chunk| self.kernel.scan(chunk, carry))
-        })
+        };
+        if index + 1 == self.slots.len() {
+            self.last.get_or_init(|| result);
+        }
+        Some(result)
     }
 }

@@ -29,17 +29,17 @@ pub fn scan<T: Copy + Send + Sync>(
     pass: Pass<'_, T>,
     start: Start<T>,
     op: impl Fn(T, T) -> T + Sync,
-) {
+) -> T {
     let kernel = Kernel { level, start, op };
     let (len, threads) =
         (pass.len(), team::threads_for(pass.len(), CLOSURE_ELEMENTS_PER_THREAD, true));
     if threads.count == 1 {
-        kernel.scan(pass, None);
+        kernel.scan(pass, None)
     } else {
         // The first chunk needs no total, so one thread scans it while the others total the rest.
         let head =
             if threads.count <= FEW_THREADS { len / (threads.count + 1) } else { CLOSURE_CHUNK };
-        chained::scan(&kernel, &pass, Chunks { len, head, size: CLOSURE_CHUNK }, threads);
+        chained::scan(&kernel, &pass, Chunks { len, head, size: CLOSURE_CHUNK }, threads)
     }
 }
 
@@ -48,8 +48,8 @@ pub fn scan_staged<T: Copy + Send + Sync>(
     flow: Flow<'_, T>,
     start: Start<T>,
     op: impl Fn(T, T) -> T + Sync,
-) {
-    chained::scan_staged(&Kernel { level, start, op }, flow);
+) -> T {
+    chained::scan_staged(&Kernel { level, start, op }, flow)
 }
 
 #[inline(always)]

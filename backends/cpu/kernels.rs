@@ -11,13 +11,19 @@ use std::marker::PhantomData;
 pub trait Combine<T>: Fn(T, T) -> T + Sync {}
 impl<T, F: Fn(T, T) -> T + Sync> Combine<T> for F {}
 
-/// In each call, `op` is the operator that these kernels stand for.
+/// In each call, `op` is the operator that these kernels stand for. A scan returns its total, with init.
 pub trait Kernels<T: Element>: Copy + Sync {
     fn new(builtin: Option<Builtin>) -> Self;
     fn apply(self, left: T, right: T, op: impl Combine<T>) -> T;
     fn reduce(self, level: Level, input: &[T], op: impl Combine<T>) -> T;
-    fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>);
-    fn scan_staged(self, level: Level, flow: Flow<'_, T>, start: Start<T>, op: impl Combine<T>);
+    fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) -> T;
+    fn scan_staged(
+        self,
+        level: Level,
+        flow: Flow<'_, T>,
+        start: Start<T>,
+        op: impl Combine<T>,
+    ) -> T;
 }
 
 #[derive(Clone, Copy)]
@@ -40,12 +46,18 @@ impl<T: Element> Kernels<T> for Closure {
     }
 
     #[inline(always)]
-    fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) {
-        closure::scan(level, pass, start, op);
+    fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) -> T {
+        closure::scan(level, pass, start, op)
     }
 
-    fn scan_staged(self, level: Level, flow: Flow<'_, T>, start: Start<T>, op: impl Combine<T>) {
-        closure::scan_staged(level, flow, start, op);
+    fn scan_staged(
+        self,
+        level: Level,
+        flow: Flow<'_, T>,
+        start: Start<T>,
+        op: impl Combine<T>,
+    ) -> T {
+        closure::scan_staged(level, flow, start, op)
     }
 }
 
@@ -80,14 +92,20 @@ impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
     }
 
     #[inline(always)]
-    fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, _: impl Combine<T>) {
+    fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, _: impl Combine<T>) -> T {
         // SAFETY: see `Vectors`.
-        builtin::scan(level, self.0, unsafe { pass.cast() }, start.map(recast));
+        recast(builtin::scan(level, self.0, unsafe { pass.cast() }, start.map(recast)))
     }
 
-    fn scan_staged(self, level: Level, flow: Flow<'_, T>, start: Start<T>, _: impl Combine<T>) {
+    fn scan_staged(
+        self,
+        level: Level,
+        flow: Flow<'_, T>,
+        start: Start<T>,
+        _: impl Combine<T>,
+    ) -> T {
         // SAFETY: see `Vectors`.
-        builtin::scan_staged(level, self.0, unsafe { flow.cast() }, start.map(recast));
+        recast(builtin::scan_staged(level, self.0, unsafe { flow.cast() }, start.map(recast)))
     }
 }
 

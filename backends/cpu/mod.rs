@@ -23,7 +23,7 @@ mod prefix;
 mod simd_reduce;
 mod simd_scan;
 mod streaming;
-mod team;
+pub mod team;
 mod tuning;
 mod vector;
 

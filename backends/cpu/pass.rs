@@ -127,20 +127,6 @@ impl<'a, T: Copy> Pass<'a, T> {
         }
     }
 
-    /// Runs `write` on the pass, and returns the output's last element.
-    ///
-    /// # Safety
-    /// `write` must write that element.
-    #[inline(always)]
-    pub unsafe fn last_written(mut self, write: impl FnOnce(Pass<'_, T>)) -> T {
-        let last = self.output(self.len - 1, 1);
-        // SAFETY: the part is the only user of the range, and ends before the element is read.
-        unsafe {
-            write(self.part(0..self.len));
-            last.read()
-        }
-    }
-
     /// Writes `step(state, element)` for each element and the state beside it.
     #[inline(always)]
     pub fn map_with(self, states: &mut [T], step: impl Fn(&mut T, T) -> T) {

@@ -53,6 +53,12 @@ impl<T: Copy> Prefix<T> {
         tree.total(op).expect("there is a total")
     }
 
+    /// The pairwise total that there would be after pushing `last`.
+    #[inline(always)]
+    pub fn total_with(&self, last: T, op: impl Fn(T, T) -> T) -> T {
+        self.blocks.iter().rev().fold(last, |right, block| op(block.total, right))
+    }
+
     /// The pairwise total, without the start.
     #[inline(always)]
     pub fn total(&self, op: impl Fn(T, T) -> T) -> Option<T> {

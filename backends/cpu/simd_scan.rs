@@ -31,6 +31,8 @@ struct Row<S: Simd, M: Monoid> {
     blocks: [Vector<M::Lane, S>; LEVELS],
     /// The last result so far, in lane 0.
     previous: Vector<M::Lane, S>,
+    /// The row's total so far, in the last lane.
+    through: Vector<M::Lane, S>,
 }
 
 impl<S: Simd, M: Monoid> Row<S, M> {
@@ -57,6 +59,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
             carry,
             blocks: [carry; LEVELS],
             previous: carry,
+            through: carry,
         }
     }
 
@@ -102,6 +105,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
                 self.blocks[LEVEL] = last.apply(self.simd, vector);
             }
         });
+        self.through = vector;
         M::combine_vectors::<S>(self.carry, vector)
     }
 
@@ -140,8 +144,9 @@ impl<S: Simd, M: Monoid> Row<S, M> {
         self.blocks[Self::VECTORS.ilog2() as usize][0]
     }
 
+    /// Scans part of a row, which is not empty, and returns its total.
     #[inline(always)]
-    fn scan_partial(mut self, mut pass: Pass<'_, M::Lane>) {
+    fn scan_partial(mut self, mut pass: Pass<'_, M::Lane>) -> M::Lane {
         let (whole, rest) = (pass.len() / Self::LANES, pass.len() % Self::LANES);
         for index in 0..whole {
             let mut vectors = [self.load(&pass, index)];
@@ -149,15 +154,17 @@ impl<S: Simd, M: Monoid> Row<S, M> {
             pass.write(index * Self::LANES, vectors[0].as_slice());
         }
         if rest > 0 {
+            let padding = self.monoid.decode(M::IDENTITY);
             let mut vectors =
-                [load_partial(self.simd, &pass.input()[whole * Self::LANES..], M::IDENTITY)];
+                [load_partial(self.simd, &pass.input()[whole * Self::LANES..], padding)];
             self.scan(whole, &mut vectors);
             pass.write(whole * Self::LANES, &vectors[0].as_slice()[..rest]);
         }
+        self.through[Self::LANES - 1]
     }
 }
 
-/// Returns the pairwise total of the whole rows.
+/// Returns the pairwise total, without `start`.
 #[inline(always)]
 pub fn scan<S: Simd, M: Monoid>(
     simd: S,
@@ -166,11 +173,10 @@ pub fn scan<S: Simd, M: Monoid>(
     start: M::Lane,
     mode: Mode,
 ) -> M::Lane {
-    let (mut carry, mut total) = (start, M::IDENTITY);
+    let (mut carry, mut total, mut rows) = (start, M::IDENTITY, Prefix::new(Some(start)));
     if pass.len() >= Row::<S, M>::LEN {
         let streaming = Streaming::start(mode.streams, &pass, 0);
         let mut row = Row::new(simd, monoid, carry, mode.exclusive, true);
-        let mut rows = Prefix::new(Some(start));
         while pass.len() >= Row::<S, M>::LEN {
             let row_total = row.scan_whole(pass.take(Row::<S, M>::LEN), carry, streaming.as_ref());
             if M::ANY_ORDER {
@@ -179,10 +185,12 @@ pub fn scan<S: Simd, M: Monoid>(
                 carry = rows.push(row_total, M::combine);
             }
         }
-        total = rows.total(M::combine).unwrap_or(total);
     }
-    Row::new(simd, monoid, carry, mode.exclusive, false).scan_partial(pass);
-    total
+    if !pass.is_empty() {
+        let rest = Row::new(simd, monoid, carry, mode.exclusive, false).scan_partial(pass);
+        total = M::combine(total, rest);
+    }
+    rows.total_with(total, M::combine)
 }
 
 /// The pairwise total of the whole rows of `input`.

@@ -65,12 +65,7 @@ impl<T: Element, O: Associative<T>> Sweep<T> for Scanning<T, O> {
         if pass.len() < 2 * SHORT || self.op.builtin().is_none() {
             return closure::scan_from(pass, carry, exclusive, op);
         }
-        let start = carry.filter(|_| exclusive).map_or(Start::Inclusive(carry), Start::Exclusive);
-        let last = pass.input()[pass.len() - 1];
-        // SAFETY: a scan writes every element.
-        let written =
-            unsafe { pass.last_written(|pass| self.op.cpu_kernels().scan(level, pass, start, op)) };
-        if exclusive { op(written, last) } else { written }
+        self.op.cpu_kernels().scan(level, pass, Start::new(exclusive, carry), op)
     }
 
     fn describe(&self, program: &mut Program) -> String {

@@ -25,6 +25,7 @@ pub const SF_PASS_PARTITION: sf_flag = 2048;
 pub const SF_PASS_CROSSINGS: sf_flag = 4096;
 pub const SF_TO_PIECES: sf_flag = 8192;
 pub const SF_FROM_PIECES: sf_flag = 16384;
+pub const SF_TOTAL_OMITS_INIT: sf_flag = 32768;
 pub type sf_flag = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone, PartialEq, Eq)]
@@ -63,6 +64,9 @@ pub struct sf_args {
     pub scratch: *mut ::std::os::raw::c_void,
     pub count: ::std::os::raw::c_ulonglong,
     pub output_count: ::std::os::raw::c_ulonglong,
+    pub outside: [::std::os::raw::c_ulonglong; 2usize],
+    pub start: *const ::std::os::raw::c_void,
+    pub total: *mut ::std::os::raw::c_void,
     pub key: sf_key,
     pub flags: ::std::os::raw::c_uint,
     pub extent: ::std::os::raw::c_uint,
@@ -152,6 +156,7 @@ pub const SF_IS_A_GPU: sf_trait = 1;
 pub const SF_HAS_F64: sf_trait = 2;
 pub const SF_KEEPS_BLOCKS_RUNNING: sf_trait = 4;
 pub const SF_HOST_CAN_POLL: sf_trait = 8;
+pub const SF_SHARES_HOST_MEMORY: sf_trait = 16;
 pub type sf_trait = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone, PartialEq, Eq)]
@@ -179,6 +184,21 @@ pub struct sf_stream {
     _unused: [u8; 0],
 }
 #[repr(C)]
+#[derive(Debug, Copy, Clone, PartialEq, Eq)]
+pub struct sf_native {
+    pub stream: *mut ::std::os::raw::c_void,
+    pub context: ::std::os::raw::c_ulonglong,
+}
+impl Default for sf_native {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct sf_api {
     pub word_bytes: ::std::os::raw::c_uint,
@@ -203,9 +223,34 @@ pub struct sf_api {
             stream: *mut *mut sf_stream,
         ) -> sf_status,
     >,
+    pub adopt: ::std::option::Option<
+        unsafe extern "C" fn(
+            device: ::std::os::raw::c_int,
+            native: *mut ::std::os::raw::c_void,
+            stream: *mut *mut sf_stream,
+        ) -> sf_status,
+    >,
+    pub open_beside: ::std::option::Option<
+        unsafe extern "C" fn(other: *mut sf_stream, stream: *mut *mut sf_stream) -> sf_status,
+    >,
     pub close: ::std::option::Option<unsafe extern "C" fn(stream: *mut sf_stream)>,
+    pub native: ::std::option::Option<unsafe extern "C" fn(stream: *mut sf_stream) -> sf_native>,
     pub synchronize:
         ::std::option::Option<unsafe extern "C" fn(stream: *mut sf_stream) -> sf_status>,
+    pub order: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            first: *mut ::std::os::raw::c_void,
+            then: *mut ::std::os::raw::c_void,
+        ) -> sf_status,
+    >,
+    pub capture: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            native: *mut ::std::os::raw::c_void,
+            number: *mut ::std::os::raw::c_ulonglong,
+        ) -> sf_status,
+    >,
     pub allocate: ::std::option::Option<
         unsafe extern "C" fn(
             stream: *mut sf_stream,
@@ -220,6 +265,12 @@ pub struct sf_api {
             kind: sf_memory,
             memory: *mut ::std::os::raw::c_void,
         ) -> sf_status,
+    >,
+    pub is_pinned: ::std::option::Option<
+        unsafe extern "C" fn(
+            stream: *mut sf_stream,
+            host_memory: *const ::std::os::raw::c_void,
+        ) -> ::std::os::raw::c_int,
     >,
     pub zero: ::std::option::Option<
         unsafe extern "C" fn(

@@ -1,15 +1,16 @@
-//! An open device: its stream, kernels and scratch. All queues on a device share one, so their
-//! calls are ordered with each other.
+//! An open device: its stream, kernels and scratch. Queues on a device share one, except those on a
+//! stream of the caller's.
 
 use super::bindings::*;
 use super::kernels::{Job, Kernels};
 use super::mailbox::Mailbox;
-use super::memory::{Memory, Pool};
+use super::memory::{Memory, PinnedMemory, Pool};
 use super::runtime::{Description, Runtime};
-use super::stream::Stream;
+use super::scratch::State;
+use super::slots::Slot;
+use super::stream::{Adopted, Stream};
 use super::tuning::SMALLEST_TILE_BYTES;
 use crate::{Error, Result};
-use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 /// Choices that are otherwise made from what the device reports.
@@ -17,76 +18,72 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 pub struct Options {
     pub width: Option<u32>,
     pub two_pass: bool,
+    /// Copy host slices to the device even if it could use them where they are.
+    pub discrete: bool,
 }
 
 pub struct Context {
     pub(super) pool: Arc<Pool>,
     pub(super) width: u32,
     pub(super) two_pass: bool,
+    pub shares_host_memory: bool,
     pub(super) kernels: Kernels,
+    pub(super) slots: Mutex<Vec<Slot>>,
     state: Mutex<State>,
     mailboxes: Mutex<Vec<Mailbox>>,
 }
 
-/// Held while a call enqueues, so that no other call comes between its launches.
-#[derive(Default)]
-pub(super) struct State {
-    /// Only ever holds counters and tagged words.
-    pub look_back: Scratch,
-    pub scans_since_cleared: u32,
-    /// Anything may be left here, after a header of zeros.
-    pub work: Scratch,
-}
-
-#[derive(Default)]
-pub(super) struct Scratch(Option<Memory>);
-
-impl Scratch {
-    /// A header, followed by at least `bytes`. New memory is all zeros.
-    pub fn reserve(&mut self, pool: &Arc<Pool>, bytes: usize) -> Result<*mut c_void> {
-        let bytes = bytes + SF_HEADER_BYTES as usize;
-        match &self.0 {
-            Some(memory) if memory.capacity() >= bytes => Ok(memory.address()),
-            _ => {
-                let memory = pool.allocate(bytes + bytes / 8)?;
-                // SAFETY: this is exactly the allocation.
-                unsafe { pool.stream.zero(memory.address(), memory.capacity()) }?;
-                Ok(self.0.insert(memory).address())
-            }
-        }
-    }
-}
-
 impl Context {
     /// Opens the device and tests it, unless it is open already.
-    pub fn open(
+    ///
+    /// # Safety
+    /// An adopted stream must be this runtime's, and stay open as long as the context.
+    pub unsafe fn open(
         runtime: Runtime,
         device: &Description,
         options: Options,
+        adopted: Option<&Adopted>,
     ) -> Result<Arc<Self>, String> {
         static OPEN: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());
 
         let width = choose_width(device.widths, options.width)?;
         let two_pass = options.two_pass || !device.has(SF_KEEPS_BLOCKS_RUNNING);
-        let key = (runtime.backend, device.index, width, two_pass);
+        let shares_host_memory = !options.discrete && device.has(SF_SHARES_HOST_MEMORY);
+        let key = (runtime.backend, device.index, width, two_pass, shares_host_memory);
+        let key_of = |c: &Self| {
+            (
+                c.stream().runtime.backend,
+                c.device().index,
+                c.width,
+                c.two_pass,
+                c.shares_host_memory,
+            )
+        };
         let mut open = OPEN.lock().unwrap();
         open.retain(|context| context.strong_count() > 0);
-        let mut contexts = open.iter().filter_map(Weak::upgrade);
-        if let Some(context) = contexts
-            .find(|c| (c.stream().runtime.backend, c.device().index, c.width, c.two_pass) == key)
-        {
+        let mut contexts = open.iter().filter(|_| adopted.is_none()).filter_map(Weak::upgrade);
+        if let Some(context) = contexts.find(|context| key_of(context) == key) {
             return Ok(context);
         }
 
-        let pool = Pool::new(Stream::open(runtime, device.clone())?);
+        // SAFETY: the lock is held, and the caller vouches for the stream.
+        let pool = Pool::new(unsafe { Stream::open(runtime, device, adopted) }?);
+        let (kernels, slots, state, mailboxes) = Default::default();
         let context = Arc::new(Self {
             pool,
             width,
             two_pass,
-            kernels: Kernels::default(),
-            state: Mutex::default(),
-            mailboxes: Mutex::default(),
+            shares_host_memory,
+            kernels,
+            slots,
+            state,
+            mailboxes,
         });
+        if adopted.is_some() {
+            // The test waits for the caller's work, which need not hold up other devices.
+            drop(open);
+            return context.self_test().map(|()| context);
+        }
         context.self_test()?;
         open.push(Arc::downgrade(&context));
         Ok(context)
@@ -104,12 +101,25 @@ impl Context {
         self.pool.allocate(bytes)
     }
 
+    pub fn pin(&self, bytes: usize) -> Result<PinnedMemory> {
+        self.pool.pin(bytes)
+    }
+
     pub(super) fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
     }
 
-    /// Lends a mailbox. One whose call failed is not reused, since a kernel may still write to it.
+    /// Lends a mailbox to a call that will wait for this stream.
     pub(super) fn with_mailbox<R>(
+        &self,
+        call: impl FnOnce(&mut Mailbox) -> Result<R>,
+    ) -> Result<R> {
+        self.stream().refuse_in_capture()?;
+        self.lend_mailbox(call)
+    }
+
+    /// One whose call failed is not reused, since a kernel may still write to it.
+    pub(super) fn lend_mailbox<R>(
         &self,
         call: impl FnOnce(&mut Mailbox) -> Result<R>,
     ) -> Result<R> {

@@ -124,15 +124,17 @@ impl Context {
             }
             loaded => loaded?,
         };
-        run.shape = self.with_mailbox(|mailbox| {
+        // The call's own stream may be busy, or captured.
+        let stream = self.stream().open_beside()?;
+        let letter = self.lend_mailbox(|mailbox| {
             let args =
                 sf_args { output: mailbox.prepare(size_of::<sf_shape>()), ..sf_args::default() };
-            // SAFETY: the kernel writes one shape, which is integers alone.
-            unsafe {
-                self.stream().launch(&describe, 1, 1, &args)?;
-                mailbox.receive_plain()
-            }
+            // SAFETY: the kernel writes one shape.
+            unsafe { stream.launch(&describe, 1, 1, &args) }?;
+            mailbox.receive_plain(&stream)
         })?;
+        // SAFETY: a letter is longer than a shape, which is integers alone.
+        run.shape = unsafe { letter.as_ptr().cast::<sf_shape>().read_unaligned() };
         Ok(Ok(run))
     }
 }

@@ -1,8 +1,9 @@
 //! Mapped host memory that a reduce writes its result to, in the form of cpp/kernels/tagged.hpp.
 //! Watching for it saves a copy and a synchronisation, which are most of a small reduce's time.
 
-use super::bindings::{SF_HOST_CAN_POLL, SF_MAPPED_MEMORY, SF_TOTAL_WORDS};
-use super::memory::Pool;
+use super::bindings::{SF_HOST_CAN_POLL, SF_TOTAL_WORDS};
+use super::memory::{PinnedMemory, Pool};
+use super::stream::Stream;
 use super::tuning::{MAILBOX_BYTES, POLL_ROUNDS};
 use crate::Result;
 use std::ffi::c_void;
@@ -14,20 +15,11 @@ pub const TAG: u32 = 1;
 /// Holds any one value that a kernel sends.
 pub type Letter = [u8; 4 * SF_TOTAL_WORDS as usize];
 
-pub struct Mailbox {
-    pool: Arc<Pool>,
-    address: *mut c_void,
-}
-
-// SAFETY: the memory is owned, and belongs to no thread.
-unsafe impl Send for Mailbox {}
+pub struct Mailbox(PinnedMemory);
 
 impl Mailbox {
     pub fn new(pool: &Arc<Pool>) -> Result<Self> {
-        Ok(Self {
-            pool: Arc::clone(pool),
-            address: pool.stream.allocate(SF_MAPPED_MEMORY, MAILBOX_BYTES)?,
-        })
+        pool.pin(MAILBOX_BYTES).map(Self)
     }
 
     /// The room that a value of `bytes` takes with its tags.
@@ -39,13 +31,13 @@ impl Mailbox {
     pub fn prepare(&mut self, bytes: usize) -> *mut c_void {
         assert!(bytes <= MAILBOX_BYTES);
         // SAFETY: the memory is ours, and the last kernel that had it has written all it will.
-        unsafe { self.address.write_bytes(0, bytes) };
-        self.address
+        unsafe { self.address().write_bytes(0, bytes.max(size_of::<Letter>())) };
+        self.address()
     }
 
     /// Waits for tagged value number `index` among those prepared, each of `bytes` bytes.
     pub fn receive(&mut self, index: usize, bytes: usize, letter: &mut Letter) -> Result<()> {
-        let stream = &self.pool.stream;
+        let stream = &self.0.pool.stream;
         for _ in 0..if stream.device.has(SF_HOST_CAN_POLL) { POLL_ROUNDS } else { 0 } {
             if self.read(index, bytes, letter) {
                 return Ok(());
@@ -58,34 +50,31 @@ impl Mailbox {
             .ok_or_else(|| stream.failure("a kernel ended without a result".to_owned()))
     }
 
-    /// Waits for the stream, and reads a value that has no tags.
-    ///
-    /// # Safety
-    /// Its size must have been prepared, and any bits must be a `T`.
-    pub unsafe fn receive_plain<T>(&mut self) -> Result<T> {
-        self.pool.stream.synchronize()?;
-        // SAFETY: the memory is ours, aligned and initialised by `prepare`.
-        Ok(unsafe { self.address.cast::<T>().read_volatile() })
+    /// Waits for `stream`, and reads a value that has no tags.
+    pub fn receive_plain(&mut self, stream: &Stream) -> Result<Letter> {
+        stream.synchronize()?;
+        // SAFETY: the memory is ours, and `prepare` initialises a letter at least.
+        Ok(unsafe { self.address().cast::<Letter>().read_volatile() })
     }
 
     pub fn address(&self) -> *mut c_void {
-        self.address
+        self.0.address()
     }
 
     /// Whether a kernel has set the first word, which is cleared again.
     pub fn take_mark(&mut self) -> bool {
         // SAFETY: the memory is ours, aligned and initialised by `prepare`. A mark is in the low bits.
         unsafe {
-            let is_set = self.address.cast::<u32>().read_volatile() != 0;
+            let is_set = self.address().cast::<u32>().read_volatile() != 0;
             if is_set {
-                self.address.cast::<u32>().write_volatile(0);
+                self.address().cast::<u32>().write_volatile(0);
             }
             is_set
         }
     }
 
     fn word_bytes(&self) -> usize {
-        self.pool.stream.runtime.api.word_bytes as usize
+        self.0.pool.stream.runtime.api.word_bytes as usize
     }
 
     fn read(&self, index: usize, bytes: usize, letter: &mut Letter) -> bool {
@@ -108,17 +97,10 @@ impl Mailbox {
                 // SAFETY: the word is within the memory. The device writes each one whole, from outside
                 // the program, which is what volatile reads are for.
                 let word: u64 =
-                    unsafe { self.address.cast::<Word>().add(at).read_volatile() }.into();
+                    unsafe { self.address().cast::<Word>().add(at).read_volatile() }.into();
                 piece.copy_from_slice(&word.to_le_bytes()[..PIECE]);
                 word >> (8 * PIECE) == TAG.into()
             },
         )
-    }
-}
-
-impl Drop for Mailbox {
-    fn drop(&mut self) {
-        // SAFETY: the memory came from `allocate`, and this is its only owner.
-        unsafe { self.pool.stream.release(SF_MAPPED_MEMORY, self.address) };
     }
 }

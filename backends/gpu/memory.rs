@@ -1,7 +1,7 @@
 //! Device memory. Freed blocks are kept for reuse, because the vendors' allocators wait for the
 //! device. Reuse needs no wait: all work on a block is ordered by its one stream.
 
-use super::bindings::SF_DEVICE_MEMORY;
+use super::bindings::{SF_DEVICE_MEMORY, SF_MAPPED_MEMORY, sf_memory};
 use super::stream::Stream;
 use super::tuning::{CACHED_BLOCKS, CACHED_FRACTION};
 use crate::{Error, Result};
@@ -15,7 +15,7 @@ struct Block {
     capacity: usize,
 }
 
-// SAFETY: a block is only an address on the device, which the host never dereferences.
+// SAFETY: a block is only an address. Whoever dereferences it answers for that.
 unsafe impl Send for Block {}
 // SAFETY: as above.
 unsafe impl Sync for Block {}
@@ -24,29 +24,51 @@ pub struct Pool {
     pub stream: Stream,
     /// The oldest first.
     free: Mutex<VecDeque<Block>>,
+    /// Dropped blocks that a graph may use whenever it is replayed.
+    in_graphs: Mutex<Vec<(sf_memory, Block)>>,
 }
 
 /// An allocation with unspecified contents.
 pub struct Memory {
     pool: Arc<Pool>,
     block: Block,
+    pub(super) is_in_graph: bool,
+}
+
+/// Host memory that the device can reach, with unspecified contents.
+pub struct PinnedMemory {
+    pub(super) pool: Arc<Pool>,
+    block: Block,
 }
 
 impl Pool {
     pub fn new(stream: Stream) -> Arc<Self> {
-        Arc::new(Self { stream, free: Mutex::default() })
+        Arc::new(Self { stream, free: Mutex::default(), in_graphs: Mutex::default() })
     }
 
     pub fn allocate(self: &Arc<Self>, bytes: usize) -> Result<Memory> {
         if bytes as u64 > self.stream.device.memory {
             return Err(Error::OutOfMemory { device: self.stream.name(), bytes });
         }
-        let capacity = bytes.max(1);
+        let (capacity, is_in_graph) = (bytes.max(1), self.stream.capture()? != 0);
         let block = match self.reuse(capacity) {
             Some(block) => block,
             None => Block { address: self.allocate_fresh(capacity)?, capacity },
         };
-        Ok(Memory { pool: Arc::clone(self), block })
+        Ok(Memory { pool: Arc::clone(self), block, is_in_graph })
+    }
+
+    pub fn pin(self: &Arc<Self>, bytes: usize) -> Result<PinnedMemory> {
+        if bytes > isize::MAX as usize {
+            return Err(Error::OutOfMemory { device: self.stream.name(), bytes });
+        }
+        let address = self.stream.allocate(SF_MAPPED_MEMORY, bytes.max(1))?;
+        Ok(PinnedMemory { pool: Arc::clone(self), block: Block { address, capacity: bytes } })
+    }
+
+    /// Releasing memory waits, which a capture cannot.
+    fn is_capturing(&self) -> bool {
+        self.stream.capture().is_ok_and(|number| number != 0)
     }
 
     fn reuse(&self, bytes: usize) -> Option<Block> {
@@ -58,7 +80,7 @@ impl Pool {
 
     fn allocate_fresh(&self, bytes: usize) -> Result<*mut c_void> {
         match self.stream.allocate(SF_DEVICE_MEMORY, bytes) {
-            Err(Error::OutOfMemory { .. }) => {
+            Err(Error::OutOfMemory { .. }) if !self.is_capturing() => {
                 self.trim(0);
                 self.stream.allocate(SF_DEVICE_MEMORY, bytes)
             }
@@ -87,6 +109,10 @@ impl Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         self.trim(0);
+        for (kind, block) in self.in_graphs.get_mut().unwrap().drain(..) {
+            // SAFETY: the block has left the list, and a graph may not outlive its queue.
+            unsafe { self.stream.release(kind, block.address) };
+        }
     }
 }
 
@@ -102,7 +128,30 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
+        if self.is_in_graph || self.pool.is_capturing() {
+            return self.pool.in_graphs.lock().unwrap().push((SF_DEVICE_MEMORY, self.block));
+        }
         self.pool.free.lock().unwrap().push_back(self.block);
         self.pool.trim(self.pool.stream.device.memory / CACHED_FRACTION);
+    }
+}
+
+impl PinnedMemory {
+    pub fn address(&self) -> *mut c_void {
+        self.block.address
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.block.capacity
+    }
+}
+
+impl Drop for PinnedMemory {
+    fn drop(&mut self) {
+        if self.pool.is_capturing() {
+            return self.pool.in_graphs.lock().unwrap().push((SF_MAPPED_MEMORY, self.block));
+        }
+        // SAFETY: the memory came from `pin`, and this is its only owner.
+        unsafe { self.pool.stream.release(SF_MAPPED_MEMORY, self.block.address) };
     }
 }

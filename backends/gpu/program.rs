@@ -15,6 +15,8 @@ const _: () = assert!(SF_TOTAL_WORDS == 40 && SF_CAPTURED_WORDS == 64, "the refu
 pub struct Program {
     pub args: sf_args,
     pub output_is_reversed: bool,
+    /// Whether what is being described is read from its end.
+    pub is_mirrored: bool,
     pub uses_f64: bool,
     /// Whether the device lets a block wait for one that has started.
     pub blocks_may_wait: bool,

@@ -13,6 +13,48 @@ impl Context {
     /// # Safety
     /// The job must have a reduce's kernel, and arrays of this context's memory that suit it.
     pub unsafe fn reduce(&self, mut job: Job, receive: &mut dyn FnMut(&[u8])) -> Result<()> {
+        let (blocks, threads) = self.plan_reduce(&mut job)?;
+        self.with_mailbox(|mailbox| {
+            let letter_bytes = mailbox.tagged_bytes(job.element_bytes);
+            // Each value costs a synchronisation where the host cannot poll.
+            let host_joins = blocks == 1
+                || (blocks <= HOST_JOINED_BLOCKS.min(MAILBOX_BYTES / letter_bytes)
+                    && self.device().has(SF_HOST_CAN_POLL));
+            let letters = if host_joins { blocks } else { 1 };
+            let mut state = self.lock();
+            if host_joins {
+                job.args.flags |= SF_HOST_JOINS;
+            } else {
+                job.args.scratch = state.work.reserve(&self.pool, totals_bytes(&job, blocks))?;
+            }
+            (job.args.output, job.args.detail) = (mailbox.prepare(letters * letter_bytes), TAG);
+            // SAFETY: the caller vouches for the input, and the scratch holds a total for each block.
+            unsafe { self.stream().launch(&job.kernel, blocks as u32, threads, &job.args) }?;
+            drop(state);
+
+            let mut letter: Letter = [0; _];
+            for index in 0..letters {
+                mailbox.receive(index, job.element_bytes, &mut letter)?;
+                receive(&letter);
+            }
+            self.stream().take_deferred()
+        })
+    }
+
+    /// Joins init to the total and stores it on the device, without waiting.
+    ///
+    /// # Safety
+    /// As for `reduce`, and the job's total must be room for an element.
+    pub unsafe fn reduce_on_device(&self, mut job: Job) -> Result<()> {
+        let (blocks, threads) = self.plan_reduce(&mut job)?;
+        let mut state = self.lock();
+        job.args.scratch = state.work.reserve(&self.pool, totals_bytes(&job, blocks))?;
+        // SAFETY: the caller vouches for the operands, and the scratch holds a total for each block.
+        unsafe { self.stream().launch(&job.kernel, blocks as u32, threads, &job.args) }
+    }
+
+    /// Sets the pages for each block, and returns the numbers of blocks and of their threads.
+    fn plan_reduce(&self, job: &mut Job) -> Result<(usize, u32)> {
         let (shape, threads) = (job.kernel.shape, self.max_threads(&job.kernel));
         // Blocks take a power of two of pages, so that each is a subtree of the pairwise tree.
         let page = u64::from(shape.thread_count * self.width);
@@ -27,34 +69,11 @@ impl Context {
                 limit: limit * extent * page,
             });
         }
-        let blocks = blocks as usize;
-
-        self.with_mailbox(|mailbox| {
-            let letter_bytes = mailbox.tagged_bytes(job.element_bytes);
-            // Each value costs a synchronisation where the host cannot poll.
-            let host_joins = blocks == 1
-                || (blocks <= HOST_JOINED_BLOCKS.min(MAILBOX_BYTES / letter_bytes)
-                    && self.device().has(SF_HOST_CAN_POLL));
-            let letters = if host_joins { blocks } else { 1 };
-            let mut state = self.lock();
-            if host_joins {
-                job.args.flags |= SF_HOST_JOINS;
-            } else {
-                job.args.scratch =
-                    state.work.reserve(&self.pool, blocks * shape.total_bytes as usize)?;
-            }
-            (job.args.output, job.args.extent, job.args.detail) =
-                (mailbox.prepare(letters * letter_bytes), extent as u32, TAG);
-            // SAFETY: the caller vouches for the input, and the scratch holds a total for each block.
-            unsafe { self.stream().launch(&job.kernel, blocks as u32, threads, &job.args) }?;
-            drop(state);
-
-            let mut letter: Letter = [0; _];
-            for index in 0..letters {
-                mailbox.receive(index, job.element_bytes, &mut letter)?;
-                receive(&letter);
-            }
-            self.stream().take_deferred()
-        })
+        job.args.extent = extent as u32;
+        Ok((blocks as usize, threads))
     }
+}
+
+fn totals_bytes(job: &Job, blocks: usize) -> usize {
+    blocks * job.kernel.shape.total_bytes as usize
 }

@@ -1,8 +1,10 @@
 //! Plans a scan's launches.
 
 use super::bindings::*;
-use super::context::{Context, Scratch, State};
+use super::context::Context;
 use super::kernels::Job;
+use super::mailbox::Letter;
+use super::scratch::State;
 use super::tuning::SCAN_BLOCKS_PER_UNIT;
 use crate::Result;
 use crate::call::Start;
@@ -29,6 +31,19 @@ impl Context {
         unsafe { self.look_back(&mut self.lock(), job, threads, tiles) }
     }
 
+    /// The same on a whole array, and waits for the bytes of its total.
+    ///
+    /// # Safety
+    /// As for `scan`.
+    pub unsafe fn scan_with_total(&self, mut job: Job) -> Result<Letter> {
+        self.with_mailbox(|mailbox| {
+            job.args.total = mailbox.prepare(job.element_bytes);
+            // SAFETY: passed on to the caller. The mailbox holds any element.
+            unsafe { self.scan(job) }?;
+            mailbox.receive_plain(self.stream())
+        })
+    }
+
     /// # Safety
     /// As for `scan`, and the tiles must be those that the kernel will make of the job.
     pub(super) unsafe fn look_back(
@@ -45,7 +60,8 @@ impl Context {
         };
 
         if state.scans_since_cleared == SCANS_BETWEEN_CLEARS {
-            (state.look_back, state.scans_since_cleared) = (Scratch::default(), 0);
+            state.look_back.clear_before_next_use();
+            state.scans_since_cleared = 0;
         }
         state.scans_since_cleared += 1;
         let bytes = levels().sum::<u32>() as usize * job.kernel.shape.total_bytes as usize;

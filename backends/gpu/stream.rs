@@ -4,16 +4,29 @@ use super::bindings::*;
 use super::runtime::{Description, Runtime, call};
 use crate::{Error, Result};
 use std::ffi::{CString, c_void};
+use std::panic::AssertUnwindSafe;
 use std::ptr::null_mut;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+/// A stream of the caller's.
+pub struct Adopted {
+    pub native: *mut c_void,
+    /// Keeps it open, unless the caller has promised to.
+    pub owner: Option<Arc<dyn Send + Sync>>,
+}
 
 pub struct Stream {
     pub runtime: Runtime,
     pub device: Description,
+    pub native: sf_native,
     handle: *mut sf_stream,
+    /// Whether the caller has the native stream, and so may capture it.
+    is_exposed: AtomicBool,
     modules: Mutex<Vec<*mut c_void>>,
     /// An error met where it could not be returned, for the next call that waits.
     deferred: Mutex<Option<Error>>,
+    owner: AssertUnwindSafe<Option<Arc<dyn Send + Sync>>>,
 }
 
 // SAFETY: the ABI lets any thread call any function.
@@ -22,12 +35,70 @@ unsafe impl Send for Stream {}
 unsafe impl Sync for Stream {}
 
 impl Stream {
-    pub fn open(runtime: Runtime, device: Description) -> Result<Self, String> {
+    /// # Safety
+    /// No other thread may be in this function. An adopted stream must be this runtime's, and stay
+    /// open as long as the result.
+    pub unsafe fn open(
+        runtime: Runtime,
+        device: &Description,
+        adopted: Option<&Adopted>,
+    ) -> Result<Self, String> {
+        let index = device.index as i32;
+        // SAFETY: passed on to the caller. The pointer is to a live variable.
+        let mut stream = Self::from_handle(runtime, device, |handle| unsafe {
+            match adopted {
+                Some(adopted) => call!(runtime, adopt(index, adopted.native, handle)),
+                None => call!(runtime, open(index, handle)),
+            }
+        })?;
+        *stream.is_exposed.get_mut() = adopted.is_some();
+        *stream.owner = adopted.and_then(|adopted| adopted.owner.clone());
+        Ok(stream)
+    }
+
+    /// Another stream that can use this one's memory and kernels.
+    pub fn open_beside(&self) -> Result<Self> {
+        // SAFETY: the handle lives as long as `self`, here and below.
+        let open = |handle: &mut *mut sf_stream| unsafe {
+            call!(self.runtime, open_beside(self.handle, handle))
+        };
+        let mut stream = Self::from_handle(self.runtime, &self.device, open)
+            .map_err(|message| self.failure(message))?;
+        *stream.owner = self.owner.clone();
+        Ok(stream)
+    }
+
+    fn from_handle(
+        runtime: Runtime,
+        device: &Description,
+        open: impl FnOnce(&mut *mut sf_stream) -> sf_status,
+    ) -> Result<Self, String> {
         let mut handle = null_mut();
-        // SAFETY: the pointer is to a live variable.
-        let status = unsafe { call!(runtime, open(device.index as i32, &mut handle)) };
-        runtime.check(status, Some(&device))?;
-        Ok(Self { runtime, device, handle, modules: Mutex::default(), deferred: Mutex::new(None) })
+        runtime.check(open(&mut handle), Some(device))?;
+        // SAFETY: the handle has just been opened.
+        let native = unsafe { call!(runtime, native(handle)) };
+        let (is_exposed, modules, deferred, owner) = Default::default();
+        Ok(Self {
+            runtime,
+            device: device.clone(),
+            native,
+            handle,
+            is_exposed,
+            modules,
+            deferred,
+            owner,
+        })
+    }
+
+    pub fn expose(&self) -> *mut c_void {
+        self.is_exposed.store(true, Ordering::Relaxed);
+        self.native.stream
+    }
+
+    pub fn shares_memory_with(&self, other: &Self) -> bool {
+        let place =
+            |stream: &Self| (stream.runtime.backend, stream.device.index, stream.native.context);
+        place(self) == place(other)
     }
 
     pub fn name(&self) -> String {
@@ -44,9 +115,52 @@ impl Stream {
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        // SAFETY: the handle lives as long as `self`, here and below.
+        self.refuse_in_capture()?;
+        // SAFETY: the handle is open.
         self.check(unsafe { call!(self.runtime, synchronize(self.handle)) })?;
         self.take_deferred()
+    }
+
+    /// Makes later work on `then` wait for earlier work on `first`.
+    ///
+    /// # Safety
+    /// Both must be open native streams that share this one's memory.
+    pub unsafe fn order(&self, first: *mut c_void, then: *mut c_void) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        self.check(unsafe { call!(self.runtime, order(self.handle, first, then)) })
+    }
+
+    /// The number of the graph that is capturing this stream, or 0.
+    #[inline]
+    pub fn capture(&self) -> Result<u64> {
+        if !self.is_exposed.load(Ordering::Relaxed) {
+            return Ok(0);
+        }
+        // SAFETY: it is this stream.
+        unsafe { self.capture_of(self.native.stream) }
+    }
+
+    /// # Safety
+    /// As for `order`.
+    pub unsafe fn capture_of(&self, native: *mut c_void) -> Result<u64> {
+        let mut number = 0;
+        // SAFETY: passed on to the caller.
+        self.check(unsafe { call!(self.runtime, capture(self.handle, native, &mut number)) })?;
+        Ok(number)
+    }
+
+    /// For a call that will wait. The vendor would refuse too, and spoil the graph.
+    pub fn refuse_in_capture(&self) -> Result<()> {
+        match self.capture()? {
+            0 => Ok(()),
+            _ => Err(Error::Capturing("waits for a result, or uses host memory")),
+        }
+    }
+
+    pub fn defer(&self, result: Result<()>) {
+        if let Err(error) = result {
+            self.deferred.lock().unwrap().get_or_insert(error);
+        }
     }
 
     pub fn take_deferred(&self) -> Result<()> {
@@ -72,9 +186,15 @@ impl Stream {
         // SAFETY: the caller gives the memory up, and no work that used it is pending.
         let released =
             self.check(unsafe { call!(self.runtime, release(self.handle, kind, memory)) });
-        if let Err(error) = waited.and(released) {
-            self.deferred.lock().unwrap().get_or_insert(error);
-        }
+        self.defer(waited.and(released));
+    }
+
+    pub fn is_pinned(&self, host_memory: *const u8, bytes: usize) -> bool {
+        // SAFETY: the address is only looked up.
+        let has = |at: usize| unsafe {
+            call!(self.runtime, is_pinned(self.handle, host_memory.wrapping_add(at).cast())) != 0
+        };
+        has(0) && has(bytes - 1)
     }
 
     /// # Safety
@@ -89,6 +209,7 @@ impl Stream {
     /// # Safety
     /// Each range must be valid, in host memory or in memory of this stream. They must not overlap.
     pub unsafe fn copy(&self, to: *mut c_void, from: *const c_void, bytes: usize) -> Result<()> {
+        self.refuse_in_capture()?;
         // SAFETY: passed on to the caller.
         unsafe { self.start_copy(to, from, bytes) }?;
         self.synchronize()

@@ -38,3 +38,10 @@ pub const ROW_STEPS: u64 = 4;
 /// if there are this many rows.
 pub const CHAINED_ROW_BYTES: std::ops::Range<usize> = 64..768 << 10;
 pub const CHAINED_ROWS: usize = 256;
+
+/// Host arrays with this many bytes between them cross the bus in about this many windows, each of
+/// a size within this range, and so many at once.
+pub const WINDOWED_BYTES: usize = 2 << 20;
+pub const WINDOWS: usize = 8;
+pub const WINDOW_BYTES: std::ops::RangeInclusive<usize> = 1 << 20..=16 << 20;
+pub const SLOTS: usize = 4;

@@ -3,6 +3,7 @@
 use super::bindings::*;
 use super::context::Context;
 use super::kernels::Job;
+use super::mailbox::Letter;
 use crate::Result;
 use crate::call::Builtin;
 
@@ -31,15 +32,13 @@ impl Context {
     ///
     /// # Safety
     /// The job's one array must be of this context's memory, and hold the operator's scalars.
-    pub unsafe fn vendor_reduce(&self, mut job: Job, builtin: Builtin) -> Result<[u8; 8]> {
+    pub unsafe fn vendor_reduce(&self, mut job: Job, builtin: Builtin) -> Result<Letter> {
         job.set_init(&builtin.identity);
         self.with_mailbox(|mailbox| {
             job.args.output = mailbox.prepare(size_of::<u64>());
             // SAFETY: the caller vouches for the input, and the mailbox holds any one scalar.
-            unsafe {
-                self.run_vendor(SF_REDUCE, builtin, job.args)?;
-                mailbox.receive_plain()
-            }
+            unsafe { self.run_vendor(SF_REDUCE, builtin, job.args) }?;
+            mailbox.receive_plain(self.stream())
         })
     }
 

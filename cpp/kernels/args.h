@@ -43,6 +43,8 @@ enum sf_flag {
   // arrays.
   SF_TO_PIECES = 8192,
   SF_FROM_PIECES = 16384,
+  // A scan with a built-in operator stores the total of its input alone.
+  SF_TOTAL_OMITS_INIT = 32768,
 };
 
 // Maps an element's bits to an unsigned key, so that one kernel serves several operators:
@@ -77,6 +79,12 @@ typedef struct sf_args {
   void* scratch;
   unsigned long long count;
   unsigned long long output_count;
+  // If the arrays are a window on longer ones: the elements before it, and after it.
+  unsigned long long outside[2];
+  // For a whole array. Unless they are null, init is read from one and the total stored at the
+  // other.
+  const void* start;
+  void* total;
   sf_key key;
   unsigned flags;
   // Scan: tiles in all. Reduce: pages per block. Difference: elements per tile.

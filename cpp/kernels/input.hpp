@@ -92,18 +92,19 @@ struct Array {
 template <class In>
 constexpr bool kIsArray = kSame<In, Array<typename In::Value, 0>>;
 
-// Each element is its own position.
+// Each element is its own position in the whole input, which is `Mirrored` if it is read reversed.
+template <bool Mirrored>
 struct Position {
   using Value = u64;
   static constexpr int kReadBytes = 0;
 
-  static SF_DEVICE u64 at(const sf_args&, u64 index) { return index; }
+  static SF_DEVICE u64 at(const sf_args& args, u64 index) { return args.outside[Mirrored] + index; }
 
   template <int K, int R>
-  static SF_DEVICE void load(const sf_args&, Walk walk, Pack<u64, K> (&packs)[R]) {
+  static SF_DEVICE void load(const sf_args& args, Walk walk, Pack<u64, K> (&packs)[R]) {
     SF_UNROLL
     for (int r = 0; r < R; ++r)
-      packs[r] = Pack<u64, K>::generate([&](int i) { return u64(walk.start(r) + i); });
+      packs[r] = Pack<u64, K>::generate([&](int i) { return at(args, walk.start(r) + i); });
   }
 };
 

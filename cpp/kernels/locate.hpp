@@ -59,6 +59,8 @@ struct LocatingPages {
   }
 
   SF_DEVICE Total decode(Total total) const { return {total.position, keys.decode(T(total.key))}; }
+  // Positions reach device memory through the kernels for lines.
+  SF_DEVICE void store(Total) const {}
 
  private:
   SF_DEVICE T key_of(T bits) const { return keys.op.encode(Pack<T>::splat(bits)).first(); }

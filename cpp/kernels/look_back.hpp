@@ -100,6 +100,17 @@ struct LookBack {
     return carry;
   }
 
+  // After `carry_to`: the pairwise total of the tiles before `tile`, and its own `total`.
+  SF_DEVICE T total_through(u32 tile, T total, bool single_pass) const {
+    if (kAnyOrder<Op> && (single_pass || !SF_LANGUAGE_SYCL))
+      return tile ? op(shared.blocks[0], total) : total;
+    SF_NO_UNROLL
+    for (u32 bit = 0; tile >> bit; ++bit) {
+      if (tile >> bit & 1) total = op(shared.blocks[bit], total);
+    }
+    return total;
+  }
+
  private:
   SF_DEVICE char* scratch() const { return static_cast<char*>(args.scratch); }
   SF_DEVICE u32* next_ticket() const { return reinterpret_cast<u32*>(scratch()); }

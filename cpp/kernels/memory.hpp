@@ -73,6 +73,13 @@ SF_DEVICE T load_element(const void* array, u64 index) {
   return extract<T>(bits.word, 0);
 }
 
+// The init of a call on a whole array.
+template <class T>
+SF_DEVICE T start_of(const sf_args& args) {
+  if (args.start) return load_element<T>(args.start, 0);
+  return extract<T>(args.init, 0);
+}
+
 template <int Bytes, u32 Unit>
 SF_DEVICE void store_units(char* to, const u32* words) {
   SF_UNROLL

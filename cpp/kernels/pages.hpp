@@ -3,6 +3,7 @@
 //   fold(thread, page)     gives lane 0 the page's total
 //   settle(thread, total)  turns a block's total, in lane 0, into what leaves the block
 //   decode(total)          turns that into what the host gets
+//   store(total)           or joins init to it, and stores it on the device
 #ifndef SCANFOLD_KERNELS_PAGES_HPP
 #define SCANFOLD_KERNELS_PAGES_HPP
 
@@ -29,6 +30,12 @@ struct HalvedPages {
   SF_DEVICE T operator()(T a, T b) const { return op(a, b); }
   SF_DEVICE T settle(const Thread<W>&, T total) const { return total; }
   SF_DEVICE T decode(T total) const { return op.decode(Pack<T>::splat(total)).first(); }
+
+  SF_DEVICE void store(T total) const {
+    if (args.flags & SF_HAS_INIT)
+      total = op(op.encode(Pack<T>::splat(start_of<T>(args))).first(), total);
+    *static_cast<T*>(args.total) = decode(total);
+  }
 
   // Folds the page in half until one element is left. Every lane gets it.
   SF_DEVICE T fold(const Thread<W>& thread, u64 page) const {
@@ -78,6 +85,11 @@ struct PairwisePages {
   SF_DEVICE T operator()(T a, T b) const { return op(a, b); }
   SF_DEVICE T settle(const Thread<W>&, T total) const { return total; }
   SF_DEVICE T decode(T total) const { return total; }
+
+  SF_DEVICE void store(T total) const {
+    store_element(args.total, 0,
+                  choose(args.flags & SF_HAS_INIT, op(start_of<T>(args), total), total));
+  }
 
   SF_DEVICE T fold(const Thread<W>& thread, u64 page) const {
     const u64 first = page * kPageCount;

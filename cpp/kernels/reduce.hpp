@@ -95,6 +95,7 @@ struct ReduceOf {
       }
     }
     if (thread.index() == 0) {
+      if (args.total) return op.store(total);
       Word* slot = static_cast<Word*>(args.output) + (host_joins ? thread.block() * kPieces<T> : 0);
       publish_to_host(slot, op.decode(total), args.detail);
     }

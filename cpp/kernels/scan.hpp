@@ -115,9 +115,14 @@ struct Scan {
     const T total = shuffle(thread, span_tree, kSpans - 1);
     if (pass == SF_PASS_TOTALS) return look_back.publish_total(tile, total);
 
-    T carry = args.flags & SF_HAS_INIT ? op.encode(Pack<T>::splat(extract<T>(args.init, 0))).first()
-                                       : Op::identity();
-    carry = look_back.carry_to(tile, carry, total, pass == 0);
+    const T init = args.flags & SF_HAS_INIT ? op.encode(Pack<T>::splat(start_of<T>(args))).first()
+                                            : Op::identity();
+    T carry = look_back.carry_to(tile, init, total, pass == 0);
+    if (args.total && tile == args.extent - 1 && thread.index() == 0) {
+      const T bare = look_back.total_through(tile, total, pass == 0);
+      const T key = args.flags & SF_TOTAL_OMITS_INIT ? bare : op(init, bare);
+      *static_cast<T*>(args.total) = op.decode(Pack<T>::splat(key)).first();
+    }
     carry = carry_through_tree<kSpans>(thread, op, carry, span_tree, own);
 
     SF_NO_UNROLL

@@ -83,7 +83,9 @@ struct TileSweep {
         join(choose(thread.warp() > 0, shuffle(thread, through_warp, (thread.warp() - 1) % W), {}),
              choose(lane > 0, from_previous_lane(thread, through_lane), {}));
 
-    Total into_tile = Total::of(extract<T>(args.init, 0), !kIsCut && args.flags & SF_HAS_INIT);
+    Total into_tile{};
+    if constexpr (!kIsCut)
+      into_tile = Total::of(start_of<T>(args), (args.flags & SF_HAS_INIT) != 0);
     if (!is_apart) into_tile = look_back.carry_to(tile, into_tile, total, pass == 0);
     const Total carry = join(into_tile, in_tile);
     if constexpr (Reduces) {
@@ -96,6 +98,10 @@ struct TileSweep {
                  bits);
       }
     } else {
+      if constexpr (!kIsCut) {
+        if (args.total && tile == args.extent - 1)
+          put_total(thread, shared.tile, join, place.extent, carry);
+      }
       if (is_plain) {
         sweep<true, false>(join.op, run, carry, bits, 0);
       } else {
@@ -165,6 +171,16 @@ struct TileSweep {
     }
     const u32 heads = sizeof(Marks) == 8 ? count_set(bits.heads) : bits.heads != 0;
     return Total::of(total, Checks ? 2 * heads + is_present : 1);
+  }
+
+  // The thread that has the input's last element applies its run as far as that.
+  static SF_DEVICE void put_total(const Thread<W>& thread, const Elements& tile, const Join& join,
+                                  Extent extent, Total total) {
+    const u32 first = thread.index() * kRun;
+    if (extent.end - 1 - first >= kRun) return;
+    SF_NO_UNROLL
+    for (u32 at = first; at < extent.end; ++at) total = join(total, Total::of(tile.get(at), 1));
+    store_element(join.op.args.total, 0, total.value());
   }
 
   // Of the totals that a reduction reads from a run, only the first can lack what came before it.

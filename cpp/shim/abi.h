@@ -43,7 +43,7 @@ typedef struct sf_kernel {
 
 typedef enum sf_memory {
   SF_DEVICE_MEMORY,
-  // Host memory that kernels can write.
+  // Pinned host memory, which kernels can write.
   SF_MAPPED_MEMORY,
 } sf_memory;
 
@@ -54,6 +54,8 @@ enum sf_trait {
   SF_KEEPS_BLOCKS_RUNNING = 4,
   // The host sees a kernel's writes to mapped memory without synchronising.
   SF_HOST_CAN_POLL = 8,
+  // Kernels use ordinary host memory, with no bus in between.
+  SF_SHARES_HOST_MEMORY = 16,
 };
 
 typedef struct sf_device {
@@ -69,7 +71,14 @@ typedef struct sf_device {
 
 typedef struct sf_stream sf_stream;
 
-// Any thread may call any function, but only one at a time `open`. Work on a stream runs in order.
+// A stream as its vendor's API knows it. Streams of one device and context share their memory.
+typedef struct sf_native {
+  void* stream;
+  unsigned long long context;
+} sf_native;
+
+// Any thread may call any function, but only one at a time `open` or `adopt`. Work on a stream runs
+// in order.
 typedef struct sf_api {
   // The size of `Word` in target.hpp.
   unsigned word_bytes;
@@ -82,12 +91,23 @@ typedef struct sf_api {
   sf_status (*describe)(int device, sf_device* description);
 
   sf_status (*open)(int device, sf_stream** stream);
+  // Uses the caller's stream, which `close` leaves open.
+  sf_status (*adopt)(int device, void* native, sf_stream** stream);
+  // A new stream in the context of another, which must outlive it.
+  sf_status (*open_beside)(sf_stream* other, sf_stream** stream);
   void (*close)(sf_stream* stream);
+  sf_native (*native)(sf_stream* stream);
   sf_status (*synchronize)(sf_stream* stream);
+  // Later work on `then` waits for earlier work on `first`: native streams in the context of
+  // `stream`.
+  sf_status (*order)(sf_stream* stream, void* first, void* then);
+  // Gives a number to each capture of such a stream's work in a graph, and 0 outside one.
+  sf_status (*capture)(sf_stream* stream, void* native, unsigned long long* number);
 
-  // Device memory is aligned to 256 bytes. No pending work may use memory that is released.
+  // Memory is aligned to 256 bytes. No pending work may use memory that is released.
   sf_status (*allocate)(sf_stream* stream, sf_memory kind, unsigned long long bytes, void** memory);
   sf_status (*release)(sf_stream* stream, sf_memory kind, void* memory);
+  int (*is_pinned)(sf_stream* stream, const void* host_memory);
   sf_status (*zero)(sf_stream* stream, void* memory, unsigned long long bytes);
   // Either side may be ordinary host memory, which is in use until the stream is synchronised.
   sf_status (*copy)(sf_stream* stream, void* to, const void* from, unsigned long long bytes);

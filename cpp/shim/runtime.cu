@@ -16,6 +16,7 @@ using Properties = cudaDeviceProp;
 struct Driver {
   int (*get_context)(void**) = nullptr;
   int (*set_context)(void*) = nullptr;
+  Error (*context_of)(cudaStream_t, void**) = nullptr;
   // Spares each launch the runtime's search for the kernel. Its codes are the runtime's too.
   Error (*launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                   cudaStream_t, void**, void**) = nullptr;
@@ -26,6 +27,7 @@ struct Driver {
 
   Driver() {
     if (error == cudaSuccess) error = find("cuCtxSetCurrent", set_context);
+    if (error == cudaSuccess) error = find("cuStreamGetCtx", context_of);
     if (error == cudaSuccess) error = find("cuLaunchKernel", launch);
     if (error == cudaSuccess) error = find("cuModuleLoadData", load_module);
     if (error == cudaSuccess) error = find("cuModuleGetFunction", get_function);
@@ -35,7 +37,7 @@ struct Driver {
   template <class Function>
   static Error find(const char* name, Function*& function) {
     void** address = reinterpret_cast<void**>(&function);
-#if CUDART_VERSION >= 13000
+#if CUDART_VERSION >= 12050
     const Error error = cudaGetDriverEntryPointByVersion(name, address, 12000, cudaEnableDefault);
 #else
     const Error error = cudaGetDriverEntryPoint(name, address, cudaEnableDefault);
@@ -44,7 +46,7 @@ struct Driver {
   }
 };
 
-// The first call comes from `open`, which runs on one thread at a time, so this needs no guard.
+// The first call comes from `open` or `adopt`, one thread at a time, so this needs no guard.
 const Driver& the_driver() {
   static const Driver driver;
   return driver;
@@ -58,13 +60,30 @@ sf_status on_device(sf_stream* stream, Action action) {
   void* previous = nullptr;
   driver.get_context(&previous);
   if (previous && previous == stream->context) return action();
-  sf_status status = check(cudaSetDevice(stream->device));
+  sf_status status = stream->context ? check(Error(driver.set_context(stream->context)))
+                                     : check(cudaSetDevice(stream->device));
   if (status == SF_OK) status = action();
   if (!stream->context) driver.get_context(&stream->context);
   // A thread that had no context would get device 0's from its next runtime call anyway.
-  if (previous || stream->device != 0) driver.set_context(previous);
+  if (previous || stream->device != 0 || !stream->is_primary) driver.set_context(previous);
   return status;
 }
+
+// The legacy stream is in the thread's context, or else will be in the device's primary one.
+sf_status find_context(sf_stream* stream) {
+  SF_TRY(the_driver().error);
+  const Error error = the_driver().context_of(stream->handle, &stream->context);
+  if (error != cudaSuccess) stream->context = nullptr;
+  return stream->handle && stream->handle != cudaStreamLegacy ? check(error) : SF_OK;
+}
+
+// While any thread captures a graph, CUDA refuses to allocate, load or wait unless it is told that
+// the capture does not depend on that.
+struct BesideCapture {
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  BesideCapture() { cudaThreadExchangeStreamCaptureMode(&mode); }
+  ~BesideCapture() { cudaThreadExchangeStreamCaptureMode(&mode); }
+};
 
 #else
 
@@ -96,9 +115,14 @@ sf_status on_device(sf_stream* stream, Action action) {
   return status;
 }
 
+sf_status find_context(sf_stream*) { return SF_OK; }
+
+struct BesideCapture {};
+
 #endif
 
 #define SF_ON_DEVICE(stream, call) on_device(stream, [&] { return check(call); })
+#define SF_UNCAPTURED(stream, call) SF_ON_DEVICE(stream, ((void)BesideCapture(), call))
 
 void versions(int* runtime, int* driver) {
 #if SF_LANGUAGE_CUDA
@@ -126,6 +150,10 @@ sf_status describe(int device, sf_device* out) {
 #else
   snprintf(out->architecture, sizeof out->architecture, "%s", properties.gcnArchName);
 #endif
+  if (properties.pageableMemoryAccess &&
+      (properties.integrated || properties.pageableMemoryAccessUsesHostPageTables)) {
+    out->traits |= SF_SHARES_HOST_MEMORY;
+  }
   out->memory = properties.totalGlobalMem;
   out->units = properties.multiProcessorCount;
   out->max_threads = properties.maxThreadsPerBlock;
@@ -133,42 +161,104 @@ sf_status describe(int device, sf_device* out) {
   return SF_OK;
 }
 
-sf_status open(int device, sf_stream** out) {
+sf_status hand_out(sf_stream stream, sf_stream** out) {
   *out = static_cast<sf_stream*>(malloc(sizeof(sf_stream)));
   if (!*out) return fail(SF_OUT_OF_MEMORY, "opening a stream", "the host is out of memory");
-  **out = {device, nullptr, nullptr};
-  const sf_status status = SF_ON_DEVICE(
-      *out, SF_RUNTIME(StreamCreateWithFlags)(&(*out)->handle, SF_RUNTIME(StreamNonBlocking)));
+  **out = stream;
+  const sf_status status = on_device(*out, [&] {
+    if (!stream.is_adopted)
+      return check(
+          SF_RUNTIME(StreamCreateWithFlags)(&(*out)->handle, SF_RUNTIME(StreamNonBlocking)));
+    int device = 0;
+    SF_TRY(SF_RUNTIME(GetDevice)(&device));
+    return device == stream.device ? SF_OK
+                                   : fail(SF_FAILED, "the stream", "it is on another device");
+  });
   if (status != SF_OK) free(*out);
   return status;
 }
 
+sf_status open(int device, sf_stream** out) {
+  return hand_out({device, nullptr, false, nullptr, true}, out);
+}
+
+sf_status adopt(int device, void* native, sf_stream** out) {
+  sf_stream stream{device, static_cast<SF_RUNTIME(Stream_t)>(native), true, nullptr, false};
+  if (stream.handle == SF_RUNTIME(StreamPerThread))
+    return fail(SF_FAILED, "the per-thread stream", "a queue needs one stream for all threads");
+  if (const sf_status status = find_context(&stream)) return status;
+  return hand_out(stream, out);
+}
+
+sf_status open_beside(sf_stream* other, sf_stream** out) {
+  return hand_out({other->device, nullptr, false, other->context, other->is_primary}, out);
+}
+
 void close(sf_stream* stream) {
-  SF_ON_DEVICE(stream, SF_RUNTIME(StreamDestroy)(stream->handle));
+  if (!stream->is_adopted) SF_ON_DEVICE(stream, SF_RUNTIME(StreamDestroy)(stream->handle));
   free(stream);
 }
 
+sf_native native(sf_stream* stream) {
+  return {stream->handle, reinterpret_cast<u64>(stream->context)};
+}
+
 sf_status synchronize(sf_stream* stream) {
-  return SF_ON_DEVICE(stream, SF_RUNTIME(StreamSynchronize)(stream->handle));
+  return SF_UNCAPTURED(stream, SF_RUNTIME(StreamSynchronize)(stream->handle));
+}
+
+// An event may be destroyed while a stream still waits for it.
+sf_status order(sf_stream* stream, void* first, void* then) {
+  using Native = SF_RUNTIME(Stream_t);
+  return on_device(stream, [&] {
+    SF_RUNTIME(Event_t) event;
+    SF_TRY(SF_RUNTIME(EventCreateWithFlags)(&event, SF_RUNTIME(EventDisableTiming)));
+    Error error = SF_RUNTIME(EventRecord)(event, static_cast<Native>(first));
+    if (!error) error = SF_RUNTIME(StreamWaitEvent)(static_cast<Native>(then), event, 0);
+    const Error destroyed = SF_RUNTIME(EventDestroy)(event);
+    return check(error ? error : destroyed);
+  });
+}
+
+sf_status capture(sf_stream* stream, void* native, u64* number) {
+  const auto handle = static_cast<SF_RUNTIME(Stream_t)>(native);
+  SF_RUNTIME(StreamCaptureStatus) state = SF_RUNTIME(StreamCaptureStatusNone);
+  u64 id = 0;
+  // The legacy stream is never captured.
+  const sf_status status =
+      handle ? SF_ON_DEVICE(stream, SF_RUNTIME(StreamGetCaptureInfo)(handle, &state, &id)) : SF_OK;
+  *number = state == SF_RUNTIME(StreamCaptureStatusNone) ? 0 : id + 1;
+  return status;
 }
 
 // With unified addressing, which every 64-bit platform has, kernels use the host's pointer.
 sf_status allocate(sf_stream* stream, sf_memory kind, u64 bytes, void** memory) {
-  if (kind == SF_DEVICE_MEMORY) return SF_ON_DEVICE(stream, SF_RUNTIME(Malloc)(memory, bytes));
+  if (kind == SF_DEVICE_MEMORY) return SF_UNCAPTURED(stream, SF_RUNTIME(Malloc)(memory, bytes));
 #if SF_LANGUAGE_CUDA
-  return SF_ON_DEVICE(stream, cudaHostAlloc(memory, bytes, cudaHostAllocMapped));
+  return SF_UNCAPTURED(stream, cudaHostAlloc(memory, bytes, cudaHostAllocMapped));
 #else
-  return SF_ON_DEVICE(stream,
-                      hipHostMalloc(memory, bytes, hipHostMallocMapped | hipHostMallocCoherent));
+  return SF_UNCAPTURED(stream,
+                       hipHostMalloc(memory, bytes, hipHostMallocMapped | hipHostMallocCoherent));
 #endif
 }
 
 sf_status release(sf_stream* stream, sf_memory kind, void* memory) {
-  if (kind == SF_DEVICE_MEMORY) return SF_ON_DEVICE(stream, SF_RUNTIME(Free)(memory));
+  if (kind == SF_DEVICE_MEMORY) return SF_UNCAPTURED(stream, SF_RUNTIME(Free)(memory));
 #if SF_LANGUAGE_CUDA
-  return SF_ON_DEVICE(stream, cudaFreeHost(memory));
+  return SF_UNCAPTURED(stream, cudaFreeHost(memory));
 #else
-  return SF_ON_DEVICE(stream, hipHostFree(memory));
+  return SF_UNCAPTURED(stream, hipHostFree(memory));
+#endif
+}
+
+int is_pinned(sf_stream* stream, const void* memory) {
+#if SF_LANGUAGE_CUDA
+  cudaPointerAttributes attributes;
+  return SF_ON_DEVICE(stream, cudaPointerGetAttributes(&attributes, memory)) == SF_OK &&
+         attributes.type == cudaMemoryTypeHost;
+#else
+  unsigned flags = 0;
+  return SF_ON_DEVICE(stream, hipHostGetFlags(&flags, const_cast<void*>(memory))) == SF_OK;
 #endif
 }
 
@@ -187,7 +277,7 @@ sf_status find_kernel(sf_stream* stream, const char* name, unsigned width, sf_ke
   const void* symbol = kernel->handle;
   if (!symbol) return SF_OK;
 #if SF_LANGUAGE_CUDA
-  return SF_ON_DEVICE(
+  return SF_UNCAPTURED(
       stream, cudaGetFuncBySymbol(reinterpret_cast<cudaFunction_t*>(&kernel->handle), symbol));
 #else
   hipFuncAttributes attributes;
@@ -197,6 +287,7 @@ sf_status find_kernel(sf_stream* stream, const char* name, unsigned width, sf_ke
 
 sf_status load_module(sf_stream* stream, const void* image, sf_kernel* run, sf_kernel* describe) {
   return on_device(stream, [&] {
+    [[maybe_unused]] const BesideCapture beside;
     SF_TRY(the_driver().load_module(&run->module, image));
     describe->module = run->module;
     SF_TRY(the_driver().get_function(&run->handle, run->module, "run"));
@@ -250,9 +341,11 @@ SF_EXPORT const sf_api* scanfold_cuda_api() {
 #else
 SF_EXPORT const sf_api* scanfold_hip_api() {
 #endif
-  static const sf_api api{sizeof(Word), last_error,  versions,      count_devices, describe, open,
-                          close,        synchronize, allocate,      release,       zero,     copy,
-                          find_kernel,  load_module, unload_module, launch,        vendor};
+  static const sf_api api{sizeof(Word),  last_error, versions,    count_devices, describe,
+                          open,          adopt,      open_beside, close,         native,
+                          synchronize,   order,      capture,     allocate,      release,
+                          is_pinned,     zero,       copy,        find_kernel,   load_module,
+                          unload_module, launch,     vendor};
   return &api;
 }
 

@@ -18,7 +18,10 @@
 struct sf_stream {
   int device;
   SF_RUNTIME(Stream_t) handle;
-  void* context;  // CUDA only
+  bool is_adopted;
+  // CUDA only: the stream's context, and whether that is its device's primary one for certain.
+  void* context;
+  bool is_primary;
 };
 
 namespace scanfold {

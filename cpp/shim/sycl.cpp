@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 
 #include "dispatch.hpp"
 
@@ -52,6 +53,11 @@ bool keeps_blocks_running(const sycl::device& device) {
   return device.is_cpu() || (device.is_gpu() && (vendor == kNvidia || vendor == kAmd));
 }
 
+// A GPU with this aspect may still fetch pages over a bus.
+bool shares_host_memory(const sycl::device& device) {
+  return device.is_cpu() && device.has(sycl::aspect::usm_system_allocations);
+}
+
 sf_status describe(int index, sf_device* out) {
   return attempt([&] {
     namespace info = sycl::info::device;
@@ -68,23 +74,64 @@ sf_status describe(int index, sf_device* out) {
     }
     out->traits = (device.is_gpu() ? SF_IS_A_GPU : 0) |
                   (device.has(sycl::aspect::fp64) ? SF_HAS_F64 : 0) |
-                  (keeps_blocks_running(device) ? SF_KEEPS_BLOCKS_RUNNING : 0);
+                  (keeps_blocks_running(device) ? SF_KEEPS_BLOCKS_RUNNING : 0) |
+                  (shares_host_memory(device) ? SF_SHARES_HOST_MEMORY : 0);
   });
+}
+
+// `where` is a device, or a context and a device.
+template <class... Where>
+sf_stream* new_stream(const Where&... where) {
+  const auto pending = std::make_shared<sf_stream::Pending>();
+  const auto remember = [pending](const sycl::exception_list& errors) {
+    const std::lock_guard<std::mutex> held(pending->lock);
+    if (!pending->error && errors.size() > 0) pending->error = *errors.begin();
+  };
+  return new sf_stream{pending, sycl::queue(where..., sycl::async_handler(remember),
+                                            sycl::property::queue::in_order())};
 }
 
 sf_status open(int index, sf_stream** out) {
+  return attempt([&] { *out = new_stream(sycl::device::get_devices().at(index)); });
+}
+
+// Asynchronous errors go to the handler that the caller gave the queue.
+sf_status adopt(int index, void* native, sf_stream** out) {
+  if (!native) return fail(SF_FAILED, "the queue", "it is null");
   return attempt([&] {
-    const auto pending = std::make_shared<sf_stream::Pending>();
-    const auto remember = [pending](const sycl::exception_list& errors) {
-      const std::lock_guard<std::mutex> held(pending->lock);
-      if (!pending->error && errors.size() > 0) pending->error = *errors.begin();
-    };
-    *out = new sf_stream{pending, sycl::queue(sycl::device::get_devices().at(index), remember,
-                                              sycl::property::queue::in_order())};
+    const sycl::queue& queue = *static_cast<sycl::queue*>(native);
+    if (!queue.is_in_order()) throw std::invalid_argument("the queue is not in order");
+    if (queue.get_device() != sycl::device::get_devices().at(index))
+      throw std::invalid_argument("the queue is on another device");
+    *out = new sf_stream{std::make_shared<sf_stream::Pending>(), queue};
   });
 }
 
+sf_status open_beside(sf_stream* other, sf_stream** out) {
+  return attempt([&] { *out = new_stream(other->queue.get_context(), other->queue.get_device()); });
+}
+
 void close(sf_stream* stream) { delete stream; }
+
+sf_native native(sf_stream* stream) {
+  return {&stream->queue, std::hash<sycl::context>()(stream->queue.get_context())};
+}
+
+sf_status order(sf_stream*, void* first, [[maybe_unused]] void* then) {
+  return attempt([&] {
+#ifdef SYCL_EXT_ONEAPI_ENQUEUE_BARRIER
+    const sycl::event reached = static_cast<sycl::queue*>(first)->ext_oneapi_submit_barrier();
+    static_cast<sycl::queue*>(then)->ext_oneapi_submit_barrier({reached});
+#else
+    static_cast<sycl::queue*>(first)->wait();
+#endif
+  });
+}
+
+sf_status capture(sf_stream*, void*, u64* number) {
+  *number = 0;
+  return SF_OK;
+}
 
 sf_status synchronize(sf_stream* stream) {
   return attempt([&] {
@@ -99,13 +146,19 @@ sf_status synchronize(sf_stream* stream) {
 sf_status allocate(sf_stream* stream, sf_memory kind, u64 bytes, void** memory) {
   const sf_status status = attempt([&] {
     *memory = kind == SF_DEVICE_MEMORY ? sycl::aligned_alloc_device(256, bytes, stream->queue)
-                                       : sycl::aligned_alloc_host(64, bytes, stream->queue);
+                                       : sycl::aligned_alloc_host(256, bytes, stream->queue);
   });
   return status == SF_OK && !*memory ? fail(SF_OUT_OF_MEMORY, "SYCL", "allocation failed") : status;
 }
 
 sf_status release(sf_stream* stream, sf_memory, void* memory) {
   return attempt([&] { sycl::free(memory, stream->queue); });
+}
+
+int is_pinned(sf_stream* stream, const void* memory) {
+  sycl::usm::alloc kind = sycl::usm::alloc::unknown;
+  attempt([&] { kind = sycl::get_pointer_type(memory, stream->queue.get_context()); });
+  return kind == sycl::usm::alloc::host;
 }
 
 sf_status zero(sf_stream* stream, void* memory, u64 bytes) {
@@ -167,9 +220,11 @@ sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, un
 }  // namespace
 
 SF_EXPORT const sf_api* scanfold_sycl_api() {
-  static const sf_api api{sizeof(Word), last_error,  versions,      count_devices, describe, open,
-                          close,        synchronize, allocate,      release,       zero,     copy,
-                          find_kernel,  load_module, unload_module, launch,        nullptr};
+  static const sf_api api{sizeof(Word),  last_error, versions,    count_devices, describe,
+                          open,          adopt,      open_beside, close,         native,
+                          synchronize,   order,      capture,     allocate,      release,
+                          is_pinned,     zero,       copy,        find_kernel,   load_module,
+                          unload_module, launch,     nullptr};
   return &api;
 }
 

@@ -5,12 +5,13 @@ pub(crate) mod reductions;
 use crate::device::Gpu;
 use crate::element::from_low_bits;
 use crate::element::order::{Rank, worst};
+use crate::gpu::Program;
 use crate::gpu::bindings::SF_LAST;
-use crate::gpu::{Job, Program};
-use crate::mask::with_flags;
+use crate::mask::{flagged, with_flags};
 use crate::ops::internal::Extreme;
 use crate::ops::{Associative, BitOr, Function, Max, Min};
 use crate::reduction::{Direct, Reduction, both};
+use crate::staging::Parts;
 use crate::{Element, Input, Queue, Result, Selection, op};
 use reductions::{locating, masked_locating};
 
@@ -117,10 +118,7 @@ impl Queue {
         let found = if const { S::IS_MASKED } {
             let (least, greatest) =
                 (masked_locating::<T, usize, false>(ties), masked_locating::<T, usize, true>(ties));
-            self.total_of(
-                &with_flags(&input, op!(|value: T, keep: bool| (value, keep))),
-                &both(&least, &greatest),
-            )?
+            self.total_of(&flagged(&input), &both(&least, &greatest))?
         } else {
             let (least, greatest) =
                 (locating::<T, usize, false>(ties), locating::<T, usize, true>(ties));
@@ -155,7 +153,7 @@ impl Queue {
         let found =
             self.locate::<T, _, LARGEST>(&input.filled_with(worst::<T, LARGEST>()), ties)?;
         if const { S::IS_MASKED } && found.is_some_and(|(_, value)| is_worst::<T, LARGEST>(value)) {
-            let pairs = with_flags(input, op!(|value: T, keep: bool| (value, keep)));
+            let pairs = flagged(input);
             let found = self.total_of(&pairs, &masked_locating::<T, usize, LARGEST>(ties))?;
             return Ok(found
                 .filter(|found| found.1 != usize::MAX)
@@ -176,16 +174,18 @@ impl Queue {
         };
         let describe = |program: &mut Program| {
             program.admit::<[u64; 2]>();
+            program.args.flags |= if ties == Ties::Last { SF_LAST } else { 0 };
             let input = input.describe_input(program);
             let (op, input) = program.builtin(builtin, input, I::IS_PLAIN);
             program.name(|_| format!("Locate, {op}, {input}"))
         };
-        let on_gpu = |gpu: &Gpu, mut job: Job| {
-            job.args.flags |= if ties == Ties::Last { SF_LAST } else { 0 };
-            // The kernel's positions count from the array's start, so a total has no length to add.
-            let located = |[at, bits]: [u64; 2]| (from_low_bits::<T>(bits.into()), at as usize, 0);
-            // SAFETY: the job has the described kernel, and the listed arrays on its GPU.
-            unsafe { gpu.reduce(job, located, |a, b| reduction.join(a, b)) }
+        let on_gpu = |gpu: &Gpu, parts: Parts<'_>| {
+            // These positions count from the array's start, so a total has no length to add.
+            let located = |[at, bits]: [u64; 2], before: usize| {
+                (from_low_bits::<T>(bits.into()), before + at as usize, 0)
+            };
+            // SAFETY: the parts have the described kernel, and the listed arrays on their GPU.
+            unsafe { gpu.reduce(parts, located, |a, b| reduction.join(a, b)) }
         };
         Ok(self.total_with(input, &reduction, describe, on_gpu)?.map(|(value, at, _)| (at, value)))
     }

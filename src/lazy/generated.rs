@@ -36,7 +36,7 @@ impl Source for Positions {
     }
 
     fn describe_input(&self, program: &mut Program) -> String {
-        program.name(|_| "Position".to_owned())
+        program.name(|program| format!("Position<{}>", program.is_mirrored))
     }
 }
 

@@ -40,7 +40,7 @@ macro_rules! sources {
 
             #[inline]
             fn list_inputs<'a>(&'a self, operands: &mut Operands<'a>) -> Result<()> {
-                self.0.list_inputs(operands)
+                operands.mirrored(|operands| self.0.list_inputs(operands))
             }
 
             #[inline(always)]
@@ -50,9 +50,9 @@ macro_rules! sources {
             }
 
             fn describe_input(&self, program: &mut Program) -> String {
-                program.output_is_reversed ^= true;
+                program.is_mirrored ^= true;
                 let input = self.0.describe_input(program);
-                program.output_is_reversed ^= true;
+                program.is_mirrored ^= true;
                 program.name(|_| format!("Reversed<{input}>"))
             }
         }
@@ -80,7 +80,7 @@ impl<K: Sink> Sink for Reversed<K> {
 
     #[inline]
     fn list_outputs<'a>(&'a self, operands: &mut Operands<'a>) -> Result<()> {
-        self.0.list_outputs(operands)
+        operands.mirrored(|operands| self.0.list_outputs(operands))
     }
 
     #[inline(always)]

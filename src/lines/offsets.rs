@@ -85,7 +85,7 @@ impl<A: Input<Item: Index>> Offsets<A> {
             return Err(Error::TooLong { len: operands.len(), limit: limit as u64 });
         }
         let is_unread = operands.len() + segments == 0;
-        if (self.checked.is_some() || offsets.gpu().is_none() || is_unread)
+        if (self.checked.is_some() || !offsets.home.is_on_gpu() || is_unread)
             && self.check(queue)?.last > operands.len() as u64
         {
             return Err(Error::BadOffsets);
@@ -106,7 +106,7 @@ impl<A: Input<Item: Index>> Offsets<A> {
     ) -> Result<Segments<'a, A::Item>> {
         // SAFETY: passed on to the caller.
         let offsets = unsafe { std::slice::from_raw_parts(address.cast(), self.slice().len()) };
-        if self.slice().gpu().is_some()
+        if self.slice().home.is_on_gpu()
             && measure(queue, Slice::from(offsets), offsets.len() - 1)?.last > len as u64
         {
             return Err(Error::BadOffsets);
@@ -127,7 +127,7 @@ fn measure<I: Index>(queue: &Queue, offsets: Slice<'_, I>, segments: usize) -> R
     let longest = queue.leaving_slices().total_of(&lengths, &Direct(crate::ops::Max))?.unwrap_or(0);
     let last = match offsets.on_host() {
         Some(offsets) => offsets[segments],
-        None => offsets.slice(segments..)?.to_vec()?[0],
+        None => queue.read_one(offsets.slice(segments..)?)?,
     };
     let checked = Checked { longest, last: crate::expression::cast(last) };
     (longest < u64::MAX && last >= I::default()).then_some(checked).ok_or(Error::BadOffsets)

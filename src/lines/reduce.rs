@@ -9,7 +9,7 @@ use crate::extrema::reductions::{
     Located, flagged_pairs, locating, masked_locating, nothing, widest,
 };
 use crate::lazy::Converted;
-use crate::mask::with_flags;
+use crate::mask::flagged;
 use crate::ops::{Associative, Max, Min, Sum};
 use crate::reduction::{Direct, Reduction, both, optional};
 use crate::source::Sink;
@@ -182,12 +182,7 @@ impl<D: Division> Lines<'_, D> {
     ) -> Result<D::Count> {
         let identity = op.identity();
         if const { S::IS_MASKED } && identity.is_none() {
-            return self.of_flagged(
-                with_flags(input, op!(|value: T, keep: bool| (value, keep))),
-                sink,
-                seed,
-                op,
-            );
+            return self.of_flagged(flagged(input), sink, seed, op);
         }
         let input = input.filled_with(identity.unwrap_or(seed.value));
         #[cfg(feature = "half")]
@@ -208,12 +203,7 @@ impl<D: Division> Lines<'_, D> {
         op: impl Associative<T>,
     ) -> Result<D::Count> {
         if const { S::IS_MASKED } {
-            return self.of_flagged(
-                with_flags(input, op!(|value: T, keep: bool| (value, keep))),
-                sink,
-                Seed::for_empty(none),
-                op,
-            );
+            return self.of_flagged(flagged(input), sink, Seed::for_empty(none), op);
         }
         self.run(input.all_values(), sink, Direct(op), Seed::for_empty(none))
     }
@@ -247,7 +237,7 @@ impl<D: Division> Lines<'_, D> {
         }
         let seed = Seed::for_empty(nothing::<T, I, LARGEST>());
         if const { S::IS_MASKED } {
-            let pairs = with_flags(input, op!(|value: T, keep: bool| (value, keep)));
+            let pairs = flagged(input);
             return self.run(pairs, sink, masked_locating::<T, I, LARGEST>(ties), seed);
         }
         self.run(input.all_values(), sink, locating::<T, I, LARGEST>(ties), seed)

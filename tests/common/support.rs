@@ -41,6 +41,12 @@ pub fn compiling_queues() -> impl Iterator<Item = &'static Queue> {
     native_queues().filter(move |q| !has_twin(q))
 }
 
+/// A queue on the same device that copies host slices even if it could use them where they are.
+pub fn discrete(q: &Queue) -> Queue {
+    let option = if q.device().backend() == "cpu" { "" } else { ",discrete" };
+    Queue::open(&format!("{}{option}", q.device().id())).unwrap().strict()
+}
+
 /// A queue on the same device that lets closures fall back.
 pub fn lenient(q: &Queue) -> Queue {
     Queue::open(q.device().id()).unwrap()
@@ -60,6 +66,12 @@ pub fn noise(at: u64) -> u64 {
     let x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     x ^ x >> 31
+}
+
+/// Both signs and twelve binades, so that nearly every addition rounds.
+pub fn rough(at: usize) -> f64 {
+    let bits = noise(at as u64);
+    (bits as i64 as f64 / 2f64.powi(63)) * 2f64.powi((bits % 12) as i32)
 }
 
 pub trait Value: Element + Debug + PartialOrd {

@@ -5,12 +5,6 @@ use crate::support::*;
 use scanfold::ops::Sum;
 use scanfold::{InPlace, Number, Queue};
 
-/// Both signs and twelve binades, so that nearly every addition rounds.
-fn rough(at: usize) -> f64 {
-    let bits = noise(at as u64);
-    (bits as i64 as f64 / 2f64.powi(63)) * 2f64.powi((bits % 12) as i32)
-}
-
 fn check_bits<'a, T: Value + Number + Float>(
     queues: impl Iterator<Item = &'a Queue>,
     input: &[T],

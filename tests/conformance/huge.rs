@@ -8,6 +8,17 @@ fn element<T: Element>(buffer: &Buffer<T>, at: usize) -> T {
     buffer.slice(at..=at).unwrap().to_vec().unwrap()[0]
 }
 
+fn gpus() -> Vec<&'static Queue> {
+    let gpus: Vec<&Queue> = native_queues().filter(|q| q.device().is_gpu()).collect();
+    assert!(!gpus.is_empty(), "this test needs a GPU");
+    gpus
+}
+
+fn fill_device(q: &Queue) -> Vec<Buffer<u8>> {
+    let take_all = |bytes| std::iter::from_fn(move || q.allocate::<u8>(bytes).ok());
+    [1 << 32, 1 << 28, 1 << 24, 1 << 20].into_iter().flat_map(take_all).collect()
+}
+
 #[test]
 #[ignore = "needs 9 GB"]
 fn sizes_near_two_to_the_31() {
@@ -50,18 +61,28 @@ fn more_than_two_to_the_32_elements() {
 #[test]
 #[ignore = "fills the GPU's memory"]
 fn a_full_gpu_is_an_error_and_recovers() {
-    let gpus: Vec<&Queue> = native_queues().filter(|q| q.device().is_gpu()).collect();
-    assert!(!gpus.is_empty(), "this test needs a GPU");
-    for q in gpus {
-        let mut hoard = Vec::new();
-        for bytes in [1 << 32, 1 << 28, 1 << 24, 1 << 20] {
-            hoard.extend(std::iter::from_fn(|| q.zeros::<u8>(bytes).ok()));
-        }
+    for q in gpus() {
+        let mut hoard = fill_device(q);
         let mut output = vec![7u8; 1 << 28];
         let failed = q.inclusive_scan(vec![1u8; 1 << 28], &mut output, Sum);
         assert!(matches!(failed, Err(Error::OutOfMemory { .. })), "{failed:?}");
         assert!(output.iter().all(|value| *value == 7));
-        drop(hoard);
+        hoard.clear();
         assert_eq!(q.cumsum([1, 2, 3]).unwrap(), [1, 3, 6]);
+    }
+}
+
+#[test]
+#[ignore = "fills the GPU's memory"]
+fn a_host_scan_needs_a_small_part_of_its_size() {
+    let (len, room) = (1usize << 29, 128 << 20);
+    for q in gpus() {
+        let spared = q.zeros::<u8>(room).unwrap();
+        let _hoard = fill_device(q);
+        drop(spared);
+        assert!(q.allocate::<u8>(len * size_of::<u32>() / 10).is_err());
+        let mut values = vec![1u32; len];
+        q.inclusive_scan(InPlace, &mut values, Sum).unwrap();
+        assert!(values.into_iter().eq(1..=len as u32));
     }
 }

@@ -13,9 +13,12 @@ mod support;
 
 mod cases;
 mod concurrency;
+mod ends;
 mod facade;
 mod floats;
 mod huge;
 mod operators;
 mod properties;
 mod shapes;
+mod streams;
+mod transfers;

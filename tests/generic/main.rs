@@ -8,9 +8,12 @@ mod model;
 #[path = "../common/support.rs"]
 mod support;
 
+mod arrays;
 mod elements;
+mod ends;
 mod expressions;
 mod extrema;
 mod huge;
 mod lazy;
 mod lines;
+mod windows;
