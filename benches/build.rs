@@ -13,7 +13,7 @@ fn main() -> Result<(), Refusal> {
     emit([Directive::new("rustc-link-lib", "tbb"), Directive::watch("peers")]);
 
     emit([Directive::new("rustc-check-cfg", "cfg(newer_cccl)")]);
-    if inherit().contains(&Backend::Cuda) {
+    if inherit().contains(&Backend::Cuda) && cfg!(feature = "gpu") {
         let cub = |name: &str| Source::new("peers/cub.cu").flag(format!("-DPEER={name}"));
         let mut library = Library::new("peers")
             .file("peers/floor.cu")

@@ -47,3 +47,9 @@ extern "C" void floor_run(int task, size_t bytes) {
       reinterpret_cast<const uint4*>(d.input), count, reinterpret_cast<unsigned*>(d.scratch));
   peer_wait();
 }
+
+extern "C" void floor_copy(void* host, size_t bytes, bool to_host) {
+  const Device& d = device();
+  must(cudaMemcpyAsync(to_host ? host : d.input, to_host ? d.input : host, bytes, cudaMemcpyDefault, d.stream));
+  peer_wait();
+}

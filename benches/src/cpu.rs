@@ -1,7 +1,9 @@
 //! The CPU's cases, on host slices. Integer peers wrap, because this is a release build.
 
 use crate::case::{Case, Task, Value, data};
-use crate::table::{Table, time};
+use crate::sweep::Sweep;
+use crate::table::{Table, Target, Times};
+use crate::timing::time;
 use rayon::prelude::*;
 use rayon_scan::ScanParallelIterator;
 use scanfold::{Queue, Result};
@@ -19,40 +21,77 @@ pub const GRAIN: usize = 1 << 14;
 
 pub fn run(words: Vec<String>) -> Result<()> {
     let q = Queue::auto()?;
-    let title = format!("CPU, {} threads, ns per element", rayon::current_num_threads());
-    let mut table = Table::new(&title, words);
-    let each_type = |table: &mut Table, case: Case| {
+    let mut table =
+        Table::new(&title(), &format!("Nanoseconds per element, on {}.", model()), words);
+    let each_type = |table: &mut Table, case: Case, has_target: bool| {
         for row in [builtin::<u8>, builtin::<i32>, builtin::<f32>, builtin::<f64>] {
-            row(table, &q, case);
+            row(table, &q, case, has_target);
         }
     };
     for task in TASKS {
-        for power in [12, 16, 20, 26] {
-            each_type(&mut table, Case::new(task, 1 << power));
-        }
-        table.summarise("the above");
+        table.family = task.name();
+        [12, 16, 20, 26]
+            .into_iter()
+            .for_each(|power| each_type(&mut table, Case::new(task, 1 << power), true));
     }
-    crate::cpu_shapes::run(&q, &mut table);
+    crate::cpu_shapes::max_locs(&q, &mut table);
+    table.summarise();
+
+    table.section("Fused inputs and lines");
+    crate::cpu_shapes::others(&q, &mut table);
+    table.section("Short and misaligned slices, and closures");
     for task in TASKS {
-        each_type(&mut table, Case::new(task, 16));
+        each_type(&mut table, Case::new(task, 16), false);
         for len in [13, 1000, 300_007, 5_000_011] {
-            builtin::<f32>(&mut table, &q, Case::misaligned(task, len));
+            builtin::<f32>(&mut table, &q, Case::misaligned(task, len), false);
         }
     }
     for task in TASKS {
         for len in [16, 1 << 12, 1 << 18, 1 << 24] {
-            closure(&mut table, &q, Case::new(task, len), |a: i32, b: i32| a + b);
-            closure(&mut table, &q, Case::new(task, len), |a: f64, b: f64| a + b);
+            closure(&mut table, &q, Case::new(task, len), |a: i32, b: i32| a + b, |a, b| a - b);
+            closure(&mut table, &q, Case::new(task, len), |a: f64, b: f64| a + b, |a, b| a - b);
         }
     }
     Ok(())
+}
+
+pub fn sweep(words: Vec<String>) -> Result<()> {
+    let floor = |only_reads: bool, bytes: usize| {
+        let input = data::<u8>(bytes);
+        floor(if only_reads { Task::Sum } else { Task::Scan }, &input, &mut input.clone())
+    };
+    Sweep::new(&title(), Queue::cpu(), words, &floor).run(None)
+}
+
+fn title() -> String {
+    format!("CPU, {} cores", rayon::current_num_threads())
+}
+
+fn model() -> String {
+    let facts = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let name =
+        facts.lines().find_map(|line| Some(line.strip_prefix("model name")?.split_once(": ")?.1));
+    format!("{}, as {}", name.unwrap_or("a CPU"), Queue::cpu().device().id())
+}
+
+pub fn target<T: Value>(case: Case) -> Target {
+    let (is_float, has_many_cores) = (T::TYPE >= f32::TYPE, rayon::current_num_threads() >= 16);
+    match (case.task, case.len.ilog2()) {
+        (Task::Scan, ..=16) => Target::Speedup(if is_float { 4.0 } else { 2.0 }),
+        (Task::Sum, ..=16) if is_float => Target::Speedup(2.0),
+        (Task::MaxLoc, ..=16) => Target::Speedup(1.0),
+        (_, 20) => Target::Floor(1.25),
+        (Task::Scan | Task::MaxLoc, 26) if has_many_cores => Target::Floor(1.1),
+        (_, 26) if has_many_cores => Target::Floor(1.05),
+        _ => Target::Peers,
+    }
 }
 
 pub fn on_host(call: impl FnMut()) -> f64 {
     time(call, || ())
 }
 
-fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case) {
+fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case, has_target: bool) {
     let name = case.name::<T>();
     if !table.wants(&name) {
         return;
@@ -61,7 +100,10 @@ fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case) {
         (data::<T>(case.len + case.offset), data::<T>(case.len + 3 * case.offset));
     let (input, output) = (&input[case.offset..], &mut output[3 * case.offset..]);
 
-    let ours = on_host(|| case.run(q, black_box(input), black_box(&mut *output)).unwrap());
+    case.expected(input)
+        .check(&name, case.run(q, input, &mut *output).unwrap(), || output.to_vec());
+    let ours =
+        on_host(|| _ = black_box(case.run(q, black_box(input), black_box(&mut *output)).unwrap()));
     let mut peers =
         vec![("loop", plain_loop(case.task, input, output, |a, b| a + b, |a, b| a - b))];
     // SAFETY: both slices hold `len` elements of the type that `TYPE` numbers.
@@ -104,30 +146,37 @@ fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case) {
             peers.push(("rayon", on_host(&mut difference)));
         }
     }
-    table.row(&name, 1e9 / case.len as f64, ours, floor(case.task, input, output), peers);
+    let times = Times { ours, floor: floor(case.task, input, output), peers };
+    table.row(
+        &name,
+        1e9 / case.len as f64,
+        if has_target { target::<T>(case) } else { Target::None },
+        times,
+    );
 }
 
 fn closure<T: Value>(
     table: &mut Table,
     q: &Queue,
     case: Case,
-    op: impl Fn(T, T) -> T + Copy + Sync,
+    add: impl Fn(T, T) -> T + Copy + Sync,
+    subtract: impl Fn(T, T) -> T + Copy + Sync,
 ) {
     let name = format!("closure {}", case.name::<T>());
     if !table.wants(&name) {
         return;
     }
     let (input, mut output) = (data::<T>(case.len), data::<T>(case.len));
-    let ours = on_host(|| {
-        let (input, output) = (black_box(&input[..]), black_box(&mut output[..]));
-        match case.task {
-            Task::Scan => q.inclusive_scan(input, output, op).unwrap(),
-            Task::Sum => _ = black_box(q.reduce(input, T::zero(), op).unwrap()),
-            _ => q.adjacent_difference(input, output, op).unwrap(),
-        }
-    });
-    let peers = vec![("loop", plain_loop(case.task, &input, &mut output, op, op))];
-    table.row(&name, 1e9 / case.len as f64, ours, floor(case.task, &input, &mut output), peers);
+    let run = |input: &[T], output: &mut [T]| match case.task {
+        Task::Scan => q.inclusive_scan(input, output, add).map(|()| None),
+        Task::Sum => q.reduce(input, T::zero(), add).map(|sum| Some((0, sum))),
+        _ => q.adjacent_difference(input, output, subtract).map(|()| None),
+    };
+    case.expected(&input).check(&name, run(&input, &mut output).unwrap(), || output.clone());
+    let ours = on_host(|| _ = black_box(run(black_box(&input), black_box(&mut output)).unwrap()));
+    let peers = vec![("loop", plain_loop(case.task, &input, &mut output, add, subtract))];
+    let times = Times { ours, floor: floor(case.task, &input, &mut output), peers };
+    table.row(&name, 1e9 / case.len as f64, Target::None, times);
 }
 
 fn plain_loop<T: Value>(

@@ -1,8 +1,9 @@
 //! The CPU's cases beyond scan, sum and difference: extrema, fused inputs and lines.
 
 use crate::case::{Case, Task, Value, data};
-use crate::cpu::{GRAIN, floor, on_host, tbb_run};
-use crate::table::Table;
+use crate::cpu::{GRAIN, floor, on_host, target, tbb_run};
+use crate::oracle::{self, Grid, check, check_near};
+use crate::table::{Table, Target, Times};
 use argminmax::ArgMinMax;
 use ndarray::{ArrayView2, ArrayViewMut2, Axis, aview1};
 use rayon::prelude::*;
@@ -10,13 +11,16 @@ use scanfold::ops::Sum;
 use scanfold::{InPlace, Queue, Ties};
 use std::hint::black_box;
 
-pub fn run(q: &Queue, table: &mut Table) {
+pub fn max_locs(q: &Queue, table: &mut Table) {
+    table.family = Task::MaxLoc.name();
     for power in [12, 16, 20, 26] {
         for row in [max_loc::<u8>, max_loc::<i32>, max_loc::<f32>, max_loc::<f64>] {
             row(table, q, Case::new(Task::MaxLoc, 1 << power));
         }
     }
-    table.summarise("the above");
+}
+
+pub fn others(q: &Queue, table: &mut Table) {
     for power in [12, 20, 25] {
         fused(table, q, 1 << power);
     }
@@ -27,7 +31,6 @@ pub fn run(q: &Queue, table: &mut Table) {
             lines(table, q, shape, axis);
         }
     }
-    table.summarise("the above");
 }
 
 fn max_loc<T: Value>(table: &mut Table, q: &Queue, case: Case)
@@ -39,7 +42,8 @@ where
         return;
     }
     let (input, mut output) = (data::<T>(case.len), data::<T>(1));
-    let ours = on_host(|| case.run(q, black_box(&input), &mut output).unwrap());
+    case.expected(&input).check(&name, case.run(q, &input, &mut output).unwrap(), Vec::new);
+    let ours = on_host(|| _ = black_box(case.run(q, black_box(&input), &mut output).unwrap()));
     let best = |(chunk, values): (usize, &[T])| chunk * GRAIN + values.argmax();
     let in_parallel = || {
         input
@@ -57,7 +61,8 @@ where
         ("rayon and argminmax", on_host(|| _ = black_box(in_parallel()))),
         ("oneTBB", on_host(tbb)),
     ];
-    table.row(&name, 1e9 / case.len as f64, ours, floor(Task::Sum, &input, &mut output), peers);
+    let times = Times { ours, floor: floor(Task::Sum, &input, &mut output), peers };
+    table.row(&name, 1e9 / case.len as f64, target::<T>(case), times);
 }
 
 fn fused(table: &mut Table, q: &Queue, len: usize) {
@@ -69,21 +74,23 @@ fn fused(table: &mut Table, q: &Queue, len: usize) {
     let (x, y) = values.split_at(len);
     let dot =
         |x: &[f32], y: &[f32]| on_host(|| _ = black_box(aview1(black_box(x)).dot(&aview1(y))));
-    let ours = on_host(|| _ = black_box(q.dot(black_box(x), y)));
-    table.row(
+    check_near(&names[0], q.dot(x, x).unwrap(), oracle::dot(x, x));
+    check_near(&names[1], q.norm2(x).unwrap(), oracle::dot(x, x).sqrt());
+    let mut row = |name: &str, ours: f64, read: &[f32], peer: (&'static str, f64)| {
+        let times = Times { ours, floor: floor(Task::Sum, read, &mut []), peers: vec![peer] };
+        table.row(name, 1e9 / len as f64, Target::None, times);
+    };
+    row(
         &names[0],
-        1e9 / len as f64,
-        ours,
-        floor(Task::Sum, &values, &mut []),
-        vec![("ndarray", dot(x, y))],
+        on_host(|| _ = black_box(q.dot(black_box(x), y))),
+        &values,
+        ("ndarray", dot(x, y)),
     );
-    let ours = on_host(|| _ = black_box(q.norm2(black_box(x))));
-    table.row(
+    row(
         &names[1],
-        1e9 / len as f64,
-        ours,
-        floor(Task::Sum, x, &mut []),
-        vec![("ndarray, which overflows", dot(x, x))],
+        on_host(|| _ = black_box(q.norm2(black_box(x)))),
+        x,
+        ("ndarray, which overflows,", dot(x, x)),
     );
 }
 
@@ -97,25 +104,27 @@ fn lines(table: &mut Table, q: &Queue, shape: [usize; 2], axis: usize) {
     let (view, lines) = (ArrayView2::from_shape(shape, &input).unwrap(), q.along(&shape, axis));
     let (mut sums, mut positions, mut output) =
         (vec![0f32; count], vec![0u32; count], input.clone());
-    let (scale, read) = (1e9 / input.len() as f64, floor(Task::Sum, &input, &mut []));
+    let (grid, read) = (Grid::along(shape, axis), floor(Task::Sum, &input, &mut []));
+    let mut row = |name: &str, ours: f64, floor: f64, peer: f64| {
+        let times = Times { ours, floor, peers: vec![("ndarray", peer)] };
+        table.row(name, 1e9 / input.len() as f64, Target::Speedup(2.0), times);
+    };
 
     let ours = on_host(|| lines.sum(black_box(&input), &mut sums).unwrap());
-    table.row(
-        &names[0],
-        scale,
-        ours,
-        read,
-        vec![("ndarray", on_host(|| _ = black_box(view.sum_axis(Axis(axis)))))],
-    );
+    check(&names[0], &sums, &grid.sums(&input));
+    row(&names[0], ours, read, on_host(|| _ = black_box(view.sum_axis(Axis(axis)))));
 
     let ours = on_host(|| lines.max_loc(black_box(&input), &mut positions, Ties::First).unwrap());
+    check(&names[1], &positions, &grid.positions(&input));
     let step = |(best, at, next): &(f32, u32, u32), value: &f32| {
         if value > best { (*value, *next, next + 1) } else { (*best, *at, next + 1) }
     };
     let peer =
         on_host(|| _ = black_box(view.fold_axis(Axis(axis), (f32::NEG_INFINITY, 0, 0), step)));
-    table.row(&names[1], scale, ours, read, vec![("ndarray", peer)]);
+    row(&names[1], ours, read, peer);
 
+    lines.inclusive_scan(InPlace, &mut output, Sum).unwrap();
+    check(&names[2], &output, &grid.scan(&input));
     // Zeros stay finite however often they are summed in place.
     output.fill(0.0);
     let ours = on_host(|| lines.inclusive_scan(InPlace, black_box(&mut output), Sum).unwrap());
@@ -124,11 +133,5 @@ fn lines(table: &mut Table, q: &Queue, shape: [usize; 2], axis: usize) {
             .unwrap()
             .accumulate_axis_inplace(Axis(axis), |before, own| *own += *before)
     });
-    table.row(
-        &names[2],
-        scale,
-        ours,
-        floor(Task::Scan, &input, &mut output),
-        vec![("ndarray", peer)],
-    );
+    row(&names[2], ours, floor(Task::Scan, &input, &mut output), peer);
 }

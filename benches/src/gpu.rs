@@ -1,9 +1,13 @@
 //! The NVIDIA GPU's cases, on buffers. All times are wall times.
 
+use crate::Outcome;
 use crate::case::{Case, Task, Value, data};
-use crate::table::{Table, time};
+use crate::sweep::Sweep;
+use crate::table::{Table, Target, Times};
+use crate::timing::time;
 use scanfold::{Queue, Result};
 use std::ffi::c_void;
+use std::hint::black_box;
 use std::process::{Command, Stdio};
 
 type Peer = unsafe extern "C" fn(task: Task, number: i32, offset: usize, len: usize);
@@ -11,6 +15,7 @@ type Peer = unsafe extern "C" fn(task: Task, number: i32, offset: usize, len: us
 unsafe extern "C" {
     pub safe fn peer_wait();
     pub fn peer_upload(from: *const c_void, bytes: usize);
+    pub fn floor_copy(host: *mut c_void, bytes: usize, to_host: bool);
     pub fn floor_run(task: Task, bytes: usize);
     fn toolkit_cub_run(task: Task, number: i32, offset: usize, len: usize);
     #[cfg(newer_cccl)]
@@ -31,39 +36,78 @@ struct Bench {
     table: Table,
 }
 
-pub fn run(words: Vec<String>) -> Result<()> {
-    use Task::{Difference, DifferenceInPlace, MaxLoc, Scan, Sum};
+fn open() -> Result<(Queue, String)> {
     let q = Queue::open("cuda:0")?.strict();
-    let mut bench = Bench { table: Table::new(&format!("{}, microseconds", q.device()), words), q };
-    bench.table.timed_elsewhere = time_pytorch();
-    bench.large::<u8>(&[Scan, Difference, DifferenceInPlace])?;
-    bench.large::<i16>(&[Scan, Difference, DifferenceInPlace])?;
-    bench.large::<i32>(&[Scan, Difference, DifferenceInPlace, Sum])?;
-    bench.large::<i64>(&[Scan])?;
-    bench.large::<f32>(&[Scan, Sum])?;
-    bench.large::<f64>(&[Scan])?;
-    bench.rows::<i32>(&[Case::new(Scan, 1 << 20)], false)?;
-    bench.rows::<f32>(&[10, 16, 20].map(|power| Case::new(Sum, 1 << power)), false)?;
-    bench.table.summarise("the above");
-    bench.large::<u8>(&[MaxLoc])?;
-    bench.large::<i16>(&[MaxLoc])?;
-    bench.large::<f32>(&[MaxLoc])?;
-    bench.table.summarise("the above");
+    let title = q.device().model().split([' ', ',']).take(2).collect::<Vec<&str>>().join(" ");
+    Ok((q, title))
+}
+
+pub fn run(words: Vec<String>) -> Outcome {
+    use Target::{Floor, Speedup};
+    use Task::{Difference, DifferenceInPlace, MaxLoc, Scan, Sum};
+    let (q, title) = open()?;
+    let table = Table::new(&title, &format!("Microseconds, on {}.", q.device().model()), words);
+    let mut bench = Bench { table, q };
+    bench.table.pytorch = time_pytorch();
+    let differences = [(Difference, Floor(1.03)), (DifferenceInPlace, Floor(1.05))];
+    bench.large::<u8>(&[
+        (Scan, Floor(1.12)),
+        differences[0],
+        differences[1],
+        (MaxLoc, Floor(1.08)),
+    ])?;
+    bench.large::<i16>(&[
+        (Scan, Floor(1.12)),
+        differences[0],
+        differences[1],
+        (MaxLoc, Floor(1.08)),
+    ])?;
+    bench.large::<i32>(&[
+        (Scan, Floor(1.08)),
+        differences[0],
+        differences[1],
+        (Sum, Floor(1.03)),
+    ])?;
+    bench.large::<i64>(&[(Scan, Floor(1.08))])?;
+    bench.large::<f32>(&[(Scan, Floor(1.12)), (Sum, Floor(1.03)), (MaxLoc, Floor(1.08))])?;
+    bench.large::<f64>(&[(Scan, Floor(1.12))])?;
+    bench.rows::<i32>(&[(Case::new(Scan, 1 << 20), Speedup(1.0 / 0.6))], false)?;
+    bench.rows::<f32>(
+        &[10, 16, 20].map(|power| (Case::new(Sum, 1 << power), Speedup(1.0 / 0.65))),
+        false,
+    )?;
     crate::gpu_shapes::run(&bench.q, &mut bench.table)?;
 
-    bench.rows::<i32>(&[Case::new(Scan, 1 << 20)], true)?;
-    let odd = |lengths: &[usize]| -> Vec<Case> {
-        [Scan, Difference, Sum]
-            .iter()
-            .flat_map(|task| lengths.iter().map(|len| Case::misaligned(*task, *len)))
-            .collect()
+    bench.rows::<i32>(&[(Case::new(Scan, 1 << 20), Target::None)], true)?;
+    let odd = |lengths: &[usize]| -> Vec<(Case, Target)> {
+        let cases = |task: Task| {
+            lengths.iter().map(move |len| (Case::misaligned(task, *len), Target::None))
+        };
+        [Scan, Difference, Sum].into_iter().flat_map(cases).collect()
     };
     bench.rows::<f32>(&odd(&[1001, 300_007, 12_345_677, 250_000_013]), false)?;
-    bench.rows::<u8>(&odd(&[1_000_000_007]), false)
+    bench.rows::<u8>(&odd(&[1_000_000_007]), false)?;
+    crate::gpu_interop::run(&bench.q, &mut bench.table)
+}
+
+pub fn sweep(words: Vec<String>) -> Outcome {
+    let (q, title) = open()?;
+    let floor = |only_reads: bool, bytes: usize| {
+        assert!(bytes <= GIB);
+        // SAFETY: the peers' arrays hold that much.
+        time(
+            || unsafe { floor_run(if only_reads { Task::Sum } else { Task::Scan }, bytes) },
+            || peer_wait(),
+        )
+    };
+    let stream = cudarc::driver::CudaContext::new(0)?.default_stream();
+    let cudarc =
+        |case: Case, values: &[f32]| crate::gpu_interop::through_cudarc(&stream, case, values);
+    Ok(Sweep::new(&title, q, words, &floor).run(Some(("cudarc", &cudarc)))?)
 }
 
 /// Runs peers/pytorch.py, if `SCANFOLD_BENCH_PYTHON` names an interpreter that has PyTorch.
-fn time_pytorch() -> Vec<(String, String, f64)> {
+fn time_pytorch() -> Vec<(String, f64)> {
     let Some(python) = std::env::var_os("SCANFOLD_BENCH_PYTHON") else { return Vec::new() };
     let mut command = Command::new(python);
     let output = command
@@ -74,24 +118,22 @@ fn time_pytorch() -> Vec<(String, String, f64)> {
     assert!(output.status.success(), "PyTorch's cases failed");
     let rows = String::from_utf8_lossy(&output.stdout);
     let rows = rows.lines().filter_map(|row| row.split_once('\t'));
-    rows.map(|(name, seconds)| {
-        (name.to_owned(), "PyTorch".to_owned(), seconds.parse().expect("a time"))
-    })
-    .collect()
+    rows.map(|(name, seconds)| (name.to_owned(), seconds.parse().expect("a time"))).collect()
 }
 
 impl Bench {
-    fn large<T: Value>(&mut self, tasks: &[Task]) -> Result<()> {
-        let cases: Vec<Case> =
-            tasks.iter().map(|task| Case::new(*task, GIB / size_of::<T>())).collect();
-        self.rows::<T>(&cases, false)
+    fn large<T: Value>(&mut self, tasks: &[(Task, Target)]) -> Result<()> {
+        let case =
+            |(task, target): &(Task, Target)| (Case::new(*task, GIB / size_of::<T>()), *target);
+        self.rows::<T>(&tasks.iter().map(case).collect::<Vec<(Case, Target)>>(), false)
     }
 
     /// With `waiting`, each call is waited for before the next.
-    fn rows<T: Value>(&mut self, cases: &[Case], waiting: bool) -> Result<()> {
+    fn rows<T: Value>(&mut self, cases: &[(Case, Target)], waiting: bool) -> Result<()> {
         let name = |case: &Case| case.name::<T>() + if waiting { ", waited for" } else { "" };
-        let cases: Vec<&Case> = cases.iter().filter(|case| self.table.wants(&name(case))).collect();
-        let Some(len) = cases.iter().map(|case| case.len + 3 * case.offset).max() else {
+        let cases: Vec<&(Case, Target)> =
+            cases.iter().filter(|(case, _)| self.table.wants(&name(case))).collect();
+        let Some(len) = cases.iter().map(|(case, _)| case.len + 3 * case.offset).max() else {
             return Ok(());
         };
         let values = data::<T>(len);
@@ -109,24 +151,32 @@ impl Bench {
             };
             time(call, wait)
         };
-        for case in cases {
+        for (case, target) in cases {
             let Case { task, len, offset } = *case;
             let (from, mut to) = (
                 input.slice(offset..offset + len)?,
                 output.slice_mut(3 * offset..3 * offset + len)?,
             );
-            let ours =
-                timed(&mut || case.run(q, from, &mut to).unwrap(), &|| q.synchronize().unwrap());
+            q.copy(from, &mut to)?;
+            let expected = case.expected(&values[offset..offset + len]);
+            expected.check(&name(case), case.run(q, from, &mut to)?, || to.to_vec().unwrap());
+            let ours = timed(&mut || _ = black_box(case.run(q, from, &mut to).unwrap()), &|| {
+                q.synchronize().unwrap()
+            });
             // SAFETY: the peers' arrays hold the `values` just uploaded, which cover every case.
             let floor =
                 timed(&mut || unsafe { floor_run(task, len * size_of::<T>()) }, &|| peer_wait());
             let time_peer = |run: Peer| {
                 // SAFETY: as above.
-
                 timed(&mut || unsafe { run(task, T::TYPE, offset, len) }, &|| peer_wait())
             };
             let peers = PEERS.iter().map(|(name, run)| (*name, time_peer(*run))).collect();
-            self.table.row(&name(case), 1e6, ours, floor, peers);
+            self.table.family = match task {
+                Task::Scan => "scan",
+                Task::Sum | Task::MaxLoc => "reduce",
+                _ => "difference",
+            };
+            self.table.row(&name(case), 1e6, *target, Times { ours, floor, peers });
         }
         Ok(())
     }

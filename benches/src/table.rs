@@ -1,97 +1,127 @@
-//! Timing, and the table of results.
+//! The table of results.
 
-use std::time::{Duration, Instant};
+/// No case may be further behind its fastest peer.
+const LEAST_SPEEDUP: f64 = 0.97;
+/// So that one very slow peer cannot carry a mean.
+const MOST_COUNTED: f64 = 10.0;
 
-const SAMPLES: usize = 15;
-const SAMPLE_TIME: Duration = Duration::from_millis(2);
+/// What a case must reach, besides keeping up with its peers.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// It is only shown, and is in no mean.
+    None,
+    Peers,
+    Floor(f64),
+    Speedup(f64),
+}
 
-/// The median seconds for one `call`, over samples of calls back to back and then one `wait`.
-pub fn time(mut call: impl FnMut(), wait: impl Fn()) -> f64 {
-    // The last contestant's threads may still be spinning.
-    std::thread::sleep(Duration::from_millis(3));
-    let mut sample = |calls: u32| {
-        let start = Instant::now();
-        (0..calls).for_each(|_| call());
-        wait();
-        start.elapsed()
-    };
-    sample(1);
-    let mut calls = 1;
-    while sample(calls) < SAMPLE_TIME {
-        calls *= 2;
-    }
-    let mut samples: Vec<Duration> = Vec::new();
-    while samples.len() < SAMPLES
-        && (samples.len() < 3 || samples.iter().sum::<Duration>() < 50 * SAMPLE_TIME)
-    {
-        samples.push(sample(calls));
-    }
-    samples.sort();
-    samples[samples.len() / 2].as_secs_f64() / f64::from(calls)
+/// Seconds for one call.
+pub struct Times {
+    pub ours: f64,
+    pub floor: f64,
+    pub peers: Vec<(&'static str, f64)>,
 }
 
 pub struct Table {
     words: Vec<String>,
-    speedups: Vec<f64>,
-    /// A case, a peer that runs in another process, and its seconds.
-    pub timed_elsewhere: Vec<(String, String, f64)>,
+    /// The family of each case that has a target, and its speed-up.
+    speedups: Vec<(&'static str, f64)>,
+    pub family: &'static str,
+    /// A case that PyTorch ran in another process, and its seconds.
+    pub pytorch: Vec<(String, f64)>,
+}
+
+pub fn is_wanted(words: &[String], name: &str) -> bool {
+    words.iter().all(|word| word.split('|').any(|choice| name.contains(choice)))
+}
+
+/// With three significant digits or more.
+pub fn figure(value: f64) -> String {
+    format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize)
+}
+
+pub fn title_of(text: &str) -> &str {
+    text.lines().next().unwrap_or_default().trim_start_matches("# ")
+}
+
+/// The rows that `summarise` wrote.
+pub fn means_of(text: &str) -> impl Iterator<Item = (&str, f64)> {
+    text.lines().filter_map(|line| {
+        let (family, rest) = line.strip_prefix("| **")?.split_once("**")?;
+        Some((family, rest.split("**").nth(1)?.parse().ok()?))
+    })
 }
 
 impl Table {
-    pub fn new(title: &str, words: Vec<String>) -> Self {
-        println!(
-            "{title}\n\n| Case | scanfold | Floor | x floor | Fastest peer | Speed-up | Other peers |"
-        );
-        println!("|---|--:|--:|--:|---|--:|---|");
-        Self { words, speedups: Vec::new(), timed_elsewhere: Vec::new() }
+    pub fn new(title: &str, note: &str, words: Vec<String>) -> Self {
+        println!("# {title}\n\n{note}");
+        let mut table = Self { words, speedups: Vec::new(), family: "", pytorch: Vec::new() };
+        table.section("Cases with a target");
+        table
+    }
+
+    pub fn section(&mut self, name: &str) {
+        println!("\n## {name}\n\n| Case | scanfold | x floor | Fastest peer | Speed-up | Target |");
+        println!("|---|--:|--:|---|--:|---|");
     }
 
     pub fn wants(&self, name: &str) -> bool {
-        self.words.iter().all(|word| word.split('|').any(|choice| name.contains(choice)))
+        is_wanted(&self.words, name)
     }
 
-    /// Times are in seconds, and are printed multiplied by `scale`.
-    pub fn row(&mut self, name: &str, scale: f64, ours: f64, floor: f64, peers: Vec<(&str, f64)>) {
-        let mut peers: Vec<(&str, f64)> = peers;
-        let show = |seconds: f64| {
-            let value = seconds * scale;
-            format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize)
+    /// Times are printed multiplied by `scale`.
+    pub fn row(
+        &mut self,
+        name: &str,
+        scale: f64,
+        target: Target,
+        Times { ours, floor, mut peers }: Times,
+    ) {
+        peers.extend(self.pytorch.iter().filter(|row| row.0 == name).map(|row| ("PyTorch", row.1)));
+        let fastest = peers.into_iter().min_by(|a, b| a.1.total_cmp(&b.1));
+        // Verdicts follow the figures as they are printed.
+        let rounded = |ratio: f64| (ratio * 100.0).round() / 100.0;
+        let (ratio, speedup) = (rounded(ours / floor), fastest.map(|peer| rounded(peer.1 / ours)));
+        let (aim, is_met) = match target {
+            Target::None => (String::new(), true),
+            Target::Peers => (format!("{LEAST_SPEEDUP}x peer"), true),
+            Target::Floor(most) => (format!("{most}x floor"), ratio <= most),
+            Target::Speedup(least) => {
+                (format!("{}x peer", rounded(least)), speedup >= Some(rounded(least)))
+            }
         };
-        peers.extend(
-            self.timed_elsewhere
-                .iter()
-                .filter(|row| row.0 == name)
-                .map(|row| (row.1.as_str(), row.2)),
+        let is_missed =
+            !aim.is_empty() && (!is_met || speedup.is_some_and(|speedup| speedup < LEAST_SPEEDUP));
+        let peer = fastest.map(|(peer, seconds)| {
+            format!("{peer} {} | {:.2}", figure(seconds * scale), seconds / ours)
+        });
+        let (ours, peer, verdict) = (
+            figure(ours * scale),
+            peer.unwrap_or("|".to_owned()),
+            if is_missed { ", missed" } else { "" },
         );
-        if peers.is_empty() {
-            return println!(
-                "| {name} | {} | {} | {:.2} | | | |",
-                show(ours),
-                show(floor),
-                ours / floor
-            );
-        }
-        peers.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let speedup = peers[0].1 / ours;
-        let peers: Vec<String> =
-            peers.iter().map(|(peer, seconds)| format!("{peer} {}", show(*seconds))).collect();
-        let (ratio, others) = (ours / floor, peers[1..].join(", "));
-        println!(
-            "| {name} | {} | {} | {ratio:.2} | {} | {speedup:.2} | {others} |",
-            show(ours),
-            show(floor),
-            peers[0]
-        );
-        self.speedups.push(speedup);
+        println!("| {name} | {ours} | {ratio:.2} | {peer} | {aim}{verdict} |");
+        self.speedups
+            .extend(speedup.filter(|_| !aim.is_empty()).map(|speedup| (self.family, speedup)));
     }
 
-    /// Sums up the rows since the last summary.
-    pub fn summarise(&mut self, name: &str) {
+    /// The geometric mean of each family so far, and of all their cases.
+    pub fn summarise(&mut self) {
         let speedups = std::mem::take(&mut self.speedups);
-        if !speedups.is_empty() {
-            let mean = speedups.iter().map(|speedup| speedup.min(10.0).ln()).sum::<f64>()
-                / speedups.len() as f64;
-            println!("| **{name}, geometric mean** | | | | | **{:.2}** | |", mean.exp());
+        let mut families: Vec<Option<&str>> = Vec::new();
+        for family in speedups.iter().map(|case| Some(case.0)).chain(speedups.first().map(|_| None))
+        {
+            families.extend((!families.contains(&family)).then_some(family));
+        }
+        for family in families {
+            let cases = speedups.iter().filter(|case| family.is_none_or(|family| family == case.0));
+            let logarithms: Vec<f64> = cases.map(|case| case.1.min(MOST_COUNTED).ln()).collect();
+            let mean = (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp();
+            println!(
+                "| **{}** | | | mean of {} | **{mean:.2}** | |",
+                family.unwrap_or("overall"),
+                logarithms.len()
+            );
         }
     }
 }
