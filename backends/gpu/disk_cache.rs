@@ -94,6 +94,7 @@ fn trim(folder: &Path, limit: u64) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::test_runner::{Config, RngSeed};
     use std::time::Duration;
 
     /// Whether the code had to be made.
@@ -125,6 +126,19 @@ mod tests {
                 fs::write(&path, damaged).unwrap();
                 assert!(misses(&cache, "a") && !misses(&cache, "a"));
             }
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn no_made_up_entry_is_believed(entry: Vec<u8>) {
+            let root = tempfile::tempdir().unwrap();
+            let cache = DiskCache { folder: Some(root.path().to_owned()), limit: 1000 };
+            assert!(misses(&cache, "a"));
+            fs::write(files(root.path()).remove(0), entry).unwrap();
+            assert!(misses(&cache, "a") && !misses(&cache, "a"));
         }
     }
 

@@ -100,3 +100,16 @@ fn names_are_read_as_typed() {
         assert!(matches!(Queue::open(name), Err(Error::Unavailable { .. })), "{name}");
     }
 }
+
+proptest::proptest! {
+    #![proptest_config(seeded(2000))]
+
+    /// No name reaches a device that exists, except the CPU.
+    #[test]
+    fn any_name_opens_a_device_or_says_why(name in "( |cpu|CPU|auto|sycl:9|cuda:9|hip:9|[:,;=\"_-]|width|two.pass|discrete|avx-?2|portable|[0-9]{1,21}|\\PC){0,6}") {
+        match Queue::open(&name) {
+            Ok(q) => assert!(name.to_lowercase().contains("auto") || Queue::open(q.device().id()).is_ok()),
+            Err(error) => assert!(matches!(error, Error::UnknownDevice { .. } | Error::Unavailable { .. }), "{error}"),
+        }
+    }
+}

@@ -3,6 +3,7 @@
 
 mod architectures;
 mod failures;
+mod fuzz;
 mod header;
 mod layouts;
 mod machine;
