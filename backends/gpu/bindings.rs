@@ -139,6 +139,7 @@ pub struct sf_kernel {
     pub handle: *mut ::std::os::raw::c_void,
     pub module: *mut ::std::os::raw::c_void,
     pub shape: sf_shape,
+    pub may_overlap: ::std::os::raw::c_int,
 }
 impl Default for sf_kernel {
     fn default() -> Self {

@@ -50,9 +50,10 @@ fn compile_all(backend: Backend, architecture: &'static str, width: u32) {
     q.along(&[2], 0).max_loc(x, &mut [0u32], Ties::First).unwrap();
     q.along(&[1, 2], 0).inclusive_scan(x, &mut [0.0; 2], Sum).unwrap();
     q.along(&[2000, 32], 0).inclusive_scan(InPlace, &mut vec![0u64; 64_000], Sum).unwrap();
+    q.along(&[2000, 3], 0).inclusive_scan(InPlace, &mut [0u64; 6000], Sum).unwrap();
     q.segments(&[0u8]).sum(x, &mut [0.0; 0]).unwrap();
     q.by_key(&x).norm2(x, &mut [0.0; 2]).unwrap();
-    assert!(COMPILED.get() >= 14);
+    assert!(COMPILED.get() >= 15);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use super::bindings::*;
 use super::context::Context;
 use super::kernels::Job;
 use super::mailbox::Letter;
+use super::program::Program;
 use super::tuning::*;
 use crate::call::Grid;
 use crate::element::read_bytes;
@@ -24,24 +25,75 @@ struct Level {
     warps: u64,
 }
 
-/// Whether columns of elements of `bytes` are too few to fill a device, and yet wide and long enough
-/// to fill tiles.
-pub fn is_chained(grid: Grid, bytes: usize) -> bool {
-    let is_few =
-        grid.blocks.saturating_mul(grid.width).saturating_mul(bytes) < CHAINED_ROW_BYTES.end;
-    // Rows that start between vectors are stored an element at a time, which two passes hide better.
-    let is_aligned = grid.width.wrapping_mul(bytes).is_multiple_of(16);
-    is_few
-        && is_aligned
-        && bytes <= 16
-        && grid.width * bytes >= CHAINED_ROW_BYTES.start
-        && grid.len >= CHAINED_ROWS
+/// Which kernel takes a grid.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    Rows,
+    Columns,
+    Narrow,
+    Chain,
+}
+
+impl Method {
+    /// `bytes` are those of an element, and of a line's total.
+    pub fn for_grid(
+        grid: Grid,
+        [bytes, total_bytes]: [usize; 2],
+        scans: bool,
+        blocks_may_wait: bool,
+    ) -> Self {
+        let row_bytes = grid.width.saturating_mul(bytes);
+        // Rows that start between vectors are stored an element at a time, which two passes hide better.
+        let is_aligned = row_bytes.is_multiple_of(16);
+        let is_few = grid.blocks.saturating_mul(row_bytes) < CHAINED_ROW_BYTES.end;
+        let fills_chain =
+            bytes <= 16 && row_bytes >= CHAINED_ROW_BYTES.start && grid.len >= CHAINED_ROWS;
+        let fills_tile = grid.width <= NARROW_COLUMNS
+            && total_bytes <= 24
+            && grid.len.saturating_mul(row_bytes) >= NARROW_BLOCK_BYTES;
+        match grid.width {
+            1 => Self::Rows,
+            _ if scans && blocks_may_wait && is_few && is_aligned && fills_chain => Self::Chain,
+            _ if fills_tile && (!is_aligned || (scans && row_bytes < CHAINED_ROW_BYTES.start)) => {
+                Self::Narrow
+            }
+            _ => Self::Columns,
+        }
+    }
+
+    /// Tells the program that its kernel depends on this.
+    pub fn noted(self, program: &mut Program) -> Self {
+        program.varies(self as u8 & 1 == 1);
+        program.varies(self as u8 & 2 == 2);
+        self
+    }
 }
 
 impl Context {
+    /// Reduces the lines of a grid that is not empty or, with `scans`, scans them.
+    ///
+    /// # Safety
+    /// The job must have the method's kernel for that, and arrays that suit it and the grid.
+    pub unsafe fn over_grid(
+        &self,
+        job: Job,
+        grid: Grid,
+        method: Method,
+        scans: bool,
+    ) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            match method {
+                Method::Rows if scans => self.scan_rows(job, grid.len as u64),
+                Method::Chain => self.chain_columns(job, grid),
+                _ => self.in_levels(job, grid, method, scans),
+            }
+        }
+    }
+
     /// # Safety
     /// The job must have a scan's kernel for even lines, and arrays that suit it.
-    pub unsafe fn scan_rows(&self, mut job: Job, len: u64) -> Result<()> {
+    unsafe fn scan_rows(&self, mut job: Job, len: u64) -> Result<()> {
         let threads = self.tiling(&job, SCAN_BLOCKS_PER_UNIT)?.0;
         let capacity = u64::from(threads * job.kernel.shape.thread_count);
         // Tiles of whole lines need no look-back, which is worth leaving them part empty.
@@ -121,17 +173,13 @@ impl Context {
         })
     }
 
-    /// Reduces rows or columns or, with `scans`, scans columns. The grid is not empty.
-    ///
     /// # Safety
-    /// The job must have the kernel for that, and arrays that suit it and the grid.
-    pub unsafe fn over_grid(&self, job: Job, grid: Grid, scans: bool) -> Result<()> {
-        let plan = |len: u64| {
-            if grid.width == 1 {
-                self.plan_rows(&job, grid, len)
-            } else {
-                self.plan_columns(&job, grid, len, scans)
-            }
+    /// As for `over_grid`.
+    unsafe fn in_levels(&self, job: Job, grid: Grid, method: Method, scans: bool) -> Result<()> {
+        let plan = |len: u64| match method {
+            Method::Rows => self.plan_rows(&job, grid, len),
+            Method::Narrow => self.plan_narrow(&job, grid, len, scans),
+            _ => self.plan_columns(&job, grid, len, scans),
         };
         let next = |level: &Level| (level.lines.pieces > 1).then(|| plan(level.lines.pieces));
         let levels: ArrayVec<Level, 64> =
@@ -188,11 +236,9 @@ impl Context {
             .try_for_each(|depth| launch(depth, Some(depth).filter(|depth| *depth > 0), 0))
     }
 
-    /// Scans columns for which `is_chained` holds.
-    ///
     /// # Safety
     /// The job must have a chain's kernel, and arrays that suit it and the grid.
-    pub unsafe fn chain_columns(&self, mut job: Job, grid: Grid) -> Result<()> {
+    unsafe fn chain_columns(&self, mut job: Job, grid: Grid) -> Result<()> {
         let (shape, [count, len, width]) =
             (job.kernel.shape, [grid.blocks, grid.len, grid.width].map(|size| size as u64));
         let pieces = len.div_ceil((shape.thread_count / shape.grain * self.width).into());
@@ -232,6 +278,31 @@ impl Context {
         );
         let lines = sf_lines { piece, pieces: len.div_ceil(piece), along: group.ilog2(), ..lines };
         Level { lines, warps: (count * lines.pieces * group).div_ceil(width) }
+    }
+
+    /// A block takes a piece, which is whole tiles.
+    fn plan_narrow(&self, job: &Job, grid: Grid, len: u64, scans: bool) -> Level {
+        let (threads, count, width) =
+            (u64::from(self.max_threads(&job.kernel)), grid.blocks as u64, grid.width as u64);
+        let (groups, room) =
+            (threads / width, threads * u64::from(job.kernel.shape.thread_count) - SLACK);
+        assert!(width <= threads && threads <= room, "a tile has an element for each thread");
+        // An odd share spreads the groups over the banks of shared memory.
+        let share = ((room / (groups * width)).min(len.div_ceil(groups) + 1) - 1) | 1;
+        let is_busy = scans && count >= NARROW_BLOCKS_PER_UNIT * u64::from(self.device().units);
+        let least = if is_busy { len.min(LONGEST_PIECE) } else { 4 * PIECE_ROWS };
+        let piece = least.next_multiple_of(groups * share).min(len);
+        let pieces = len.div_ceil(piece);
+        let lines = sf_lines {
+            count,
+            len,
+            width,
+            piece,
+            pieces,
+            along: share as u32,
+            ..sf_lines::default()
+        };
+        Level { lines, warps: count * pieces * (threads / u64::from(self.width)) }
     }
 
     fn plan_columns(&self, job: &Job, grid: Grid, len: u64, scans: bool) -> Level {

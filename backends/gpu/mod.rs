@@ -42,7 +42,7 @@ mod vendor;
 pub(crate) use context::{Context, Options};
 pub(crate) use fault::Fault;
 pub(crate) use kernels::Job;
-pub(crate) use lines::is_chained;
+pub(crate) use lines::Method;
 pub(crate) use memory::{Memory, PinnedMemory};
 pub use program::Program;
 pub(crate) use program::{type_name, uses_f64};

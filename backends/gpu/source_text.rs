@@ -40,6 +40,7 @@ const HEADERS: &[&str] = &headers![
     "kernels/pieces.hpp",
     "kernels/rows.hpp",
     "kernels/columns.hpp",
+    "kernels/narrow_columns.hpp",
     "kernels/column_chain.hpp",
     "kernels/tile_scan.hpp",
     "kernels/tile_difference.hpp",

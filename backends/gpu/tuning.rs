@@ -39,9 +39,15 @@ pub const ROW_STEPS: u64 = 4;
 pub const CHAINED_ROW_BYTES: std::ops::Range<usize> = 64..768 << 10;
 pub const CHAINED_ROWS: usize = 256;
 
+/// Up to this many columns go through tiles, if a block of them has this many bytes. With this many
+/// blocks for each unit, their scan is not cut.
+pub const NARROW_COLUMNS: usize = 64;
+pub const NARROW_BLOCK_BYTES: usize = 16 << 10;
+pub const NARROW_BLOCKS_PER_UNIT: u64 = 16;
+
 /// Host arrays with this many bytes between them cross the bus in about this many windows, each of
 /// a size within this range, and so many at once.
-pub const WINDOWED_BYTES: usize = 2 << 20;
+pub const WINDOWED_BYTES: usize = 8 << 20;
 pub const WINDOWS: usize = 8;
-pub const WINDOW_BYTES: std::ops::RangeInclusive<usize> = 1 << 20..=16 << 20;
+pub const WINDOW_BYTES: std::ops::RangeInclusive<usize> = 4 << 20..=16 << 20;
 pub const SLOTS: usize = 4;

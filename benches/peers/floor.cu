@@ -50,6 +50,14 @@ extern "C" void floor_run(int task, size_t bytes) {
 
 extern "C" void floor_copy(void* host, size_t bytes, bool to_host) {
   const Device& d = device();
-  must(cudaMemcpyAsync(to_host ? host : d.input, to_host ? d.input : host, bytes, cudaMemcpyDefault, d.stream));
+  must(cudaMemcpyAsync(to_host ? host : d.input, to_host ? d.input : host, bytes, cudaMemcpyDefault,
+                       d.stream));
   peer_wait();
+}
+
+extern "C" void floor_exchange(const void* from, void* to, size_t bytes) {
+  const Device& d = device();
+  must(cudaMemcpyAsync(d.input, from, bytes, cudaMemcpyDefault, d.stream));
+  must(cudaMemcpyAsync(to, d.output, bytes, cudaMemcpyDefault, cudaStreamPerThread));
+  must(cudaDeviceSynchronize());
 }

@@ -26,3 +26,8 @@ extern "C" uint8_t read_bytes(const uint8_t* bytes, size_t len) {
   for (const uint8_t lane : lanes) all ^= lane;
   return all;
 }
+
+// memcpy is slow on some CPUs when its arrays are nearly a whole number of pages apart.
+extern "C" void copy_bytes(const uint8_t* from, uint8_t* to, size_t len, uint8_t zero) {
+  for (size_t at = 0; at < len; ++at) to[at] = from[at] ^ zero;
+}

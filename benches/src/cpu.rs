@@ -12,6 +12,7 @@ use std::hint::black_box;
 
 unsafe extern "C" {
     pub fn tbb_run(task: Task, number: i32, input: *const c_void, output: *mut c_void, len: usize);
+    fn copy_bytes(from: *const u8, to: *mut u8, len: usize, zero: u8);
     fn read_bytes(bytes: *const u8, len: usize) -> u8;
 }
 
@@ -218,7 +219,11 @@ pub fn floor<T: Value>(task: Task, input: &[T], output: &mut [T]) -> f64 {
         return on_host(|| read(input)).min(on_host(|| input.par_chunks(grain).for_each(read)));
     }
     let serial = on_host(|| black_box(&mut *output).copy_from_slice(input));
-    serial.min(on_host(|| {
+    // SAFETY: the slices are disjoint, and have that many bytes.
+    let looped = on_host(|| unsafe {
+        copy_bytes(input.as_ptr().cast(), output.as_mut_ptr().cast(), size_of_val(input), 0)
+    });
+    serial.min(looped).min(on_host(|| {
         output
             .par_chunks_mut(grain)
             .zip(input.par_chunks(grain))

@@ -16,6 +16,7 @@ unsafe extern "C" {
     pub safe fn peer_wait();
     pub fn peer_upload(from: *const c_void, bytes: usize);
     pub fn floor_copy(host: *mut c_void, bytes: usize, to_host: bool);
+    pub fn floor_exchange(from: *const c_void, to: *mut c_void, bytes: usize);
     pub fn floor_run(task: Task, bytes: usize);
     fn toolkit_cub_run(task: Task, number: i32, offset: usize, len: usize);
     #[cfg(newer_cccl)]

@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::case::{Answer, Case, Task, data};
-use crate::gpu::{GIB, floor_copy};
+use crate::gpu::{GIB, floor_copy, floor_exchange};
 use crate::sweep::Timed;
 use crate::table::{Table, Target, Times};
 use crate::timing::time;
@@ -12,9 +12,9 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 pub fn run(q: &Queue, table: &mut Table) -> Outcome {
-    table.section("Host slices, against a copy of pinned memory one way");
+    table.section("Host slices, against copies of pinned memory, both ways at once for a scan");
     for task in [Task::Sum, Task::Scan] {
-        for len in [1_000_003, GIB / 4] {
+        for len in [1_000_003, 5_000_011, GIB / 4] {
             host_slices(q, table, Case::new(task, len))?;
         }
     }
@@ -41,7 +41,18 @@ fn host_slices(q: &Queue, table: &mut Table, case: Case) -> Outcome {
         // SAFETY: the pointer and length are one slice's, which fits the peers' arrays.
         time(|| unsafe { floor_copy(host.as_mut_ptr().cast(), size_of_val(host), to_host) }, || ())
     };
-    let (floor, [pinned_input, pinned_output]) = (copy(&mut pinned[0], false), &mut pinned);
+    let [pinned_input, pinned_output] = &mut pinned;
+    // SAFETY: both slices have that many bytes, which fit the peers' arrays.
+    let exchange = || unsafe {
+        floor_exchange(
+            pinned_input.as_ptr().cast(),
+            pinned_output.as_mut_ptr().cast(),
+            4 * case.len,
+        )
+    };
+    let floor =
+        if case.task.only_reads() { copy(&mut pinned[0], false) } else { time(exchange, || ()) };
+    let [pinned_input, pinned_output] = &mut pinned;
     for (name, (input, output)) in names
         .iter()
         .zip([(&mut pinned_input[..], &mut pinned_output[..]), (&mut values, &mut output)])

@@ -64,7 +64,8 @@ typedef struct sf_lines {
   // The length of a piece along the axis, or of a tile, and the pieces in a line.
   unsigned long long piece;
   unsigned long long pieces;
-  // Logarithms of the lanes that work together along a line, and across neighbouring lines.
+  // Logarithms of the lanes that work together along a line, and across neighbouring lines. For
+  // narrow columns, `along` is the rows of a tile that one thread takes.
   unsigned along;
   unsigned across;
   // Segments: each tile's first. Columns: the carries out of the pieces.

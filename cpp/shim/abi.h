@@ -39,6 +39,8 @@ typedef struct sf_kernel {
   // What it was loaded from; null if it was compiled with the crate.
   void* module;
   sf_shape shape;
+  // Whether it waits for the kernel before it by itself, and so may be launched while that runs.
+  int may_overlap;
 } sf_kernel;
 
 typedef enum sf_memory {

@@ -26,6 +26,10 @@ struct Entry {
 template <class Kernel>
 SF_DEVICE void enter(const sf_args& args) {
   __shared__ typename Kernel::Shared shared;
+#if SF_PASS_CUDA && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
   Kernel::run(Thread<kNativeWidth>{}, shared, args);
 }
 #endif

@@ -4,6 +4,10 @@
 #include "dispatch.hpp"
 #include "runtime.hpp"
 
+#if SF_LANGUAGE_CUDA
+#include <cuda.h>
+#endif
+
 namespace scanfold {
 namespace {
 
@@ -18,8 +22,8 @@ struct Driver {
   int (*set_context)(void*) = nullptr;
   Error (*context_of)(cudaStream_t, void**) = nullptr;
   // Spares each launch the runtime's search for the kernel. Its codes are the runtime's too.
-  Error (*launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                  cudaStream_t, void**, void**) = nullptr;
+  Error (*launch)(const CUlaunchConfig*, void*, void**, void**) = nullptr;
+  Error (*get_attribute)(int*, CUfunction_attribute, void*) = nullptr;
   Error (*load_module)(void**, const void*) = nullptr;
   Error (*get_function)(void**, void*, const char*) = nullptr;
   Error (*unload_module)(void*) = nullptr;
@@ -28,7 +32,8 @@ struct Driver {
   Driver() {
     if (error == cudaSuccess) error = find("cuCtxSetCurrent", set_context);
     if (error == cudaSuccess) error = find("cuStreamGetCtx", context_of);
-    if (error == cudaSuccess) error = find("cuLaunchKernel", launch);
+    if (error == cudaSuccess) error = find("cuLaunchKernelEx", launch);
+    if (error == cudaSuccess) error = find("cuFuncGetAttribute", get_attribute);
     if (error == cudaSuccess) error = find("cuModuleLoadData", load_module);
     if (error == cudaSuccess) error = find("cuModuleGetFunction", get_function);
     if (error == cudaSuccess) error = find("cuModuleUnload", unload_module);
@@ -77,6 +82,16 @@ sf_status find_context(sf_stream* stream) {
   return stream->handle && stream->handle != cudaStreamLegacy ? check(error) : SF_OK;
 }
 
+// Only code that was compiled for Hopper or later has the wait of entry.hpp, and graphs take such
+// launches from CUDA 12.3 on.
+sf_status find_overlap(sf_kernel* kernel) {
+  int architecture = 0, driver = 0;
+  SF_TRY(the_driver().get_attribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel->handle));
+  SF_TRY(cudaDriverGetVersion(&driver));
+  kernel->may_overlap = architecture >= 90 && driver >= 12030 && !getenv("SF_NO_PDL");
+  return SF_OK;
+}
+
 // While any thread captures a graph, CUDA refuses to allocate, load or wait unless it is told that
 // the capture does not depend on that.
 struct BesideCapture {
@@ -118,6 +133,8 @@ sf_status on_device(sf_stream* stream, Action action) {
 sf_status find_context(sf_stream*) { return SF_OK; }
 
 struct BesideCapture {};
+
+sf_status find_overlap(sf_kernel*) { return SF_OK; }
 
 #endif
 
@@ -277,8 +294,11 @@ sf_status find_kernel(sf_stream* stream, const char* name, unsigned width, sf_ke
   const void* symbol = kernel->handle;
   if (!symbol) return SF_OK;
 #if SF_LANGUAGE_CUDA
-  return SF_UNCAPTURED(
-      stream, cudaGetFuncBySymbol(reinterpret_cast<cudaFunction_t*>(&kernel->handle), symbol));
+  return on_device(stream, [&] {
+    const BesideCapture beside;
+    SF_TRY(cudaGetFuncBySymbol(reinterpret_cast<cudaFunction_t*>(&kernel->handle), symbol));
+    return find_overlap(kernel);
+  });
 #else
   hipFuncAttributes attributes;
   return SF_ON_DEVICE(stream, hipFuncGetAttributes(&attributes, symbol));
@@ -291,7 +311,8 @@ sf_status load_module(sf_stream* stream, const void* image, sf_kernel* run, sf_k
     SF_TRY(the_driver().load_module(&run->module, image));
     describe->module = run->module;
     SF_TRY(the_driver().get_function(&run->handle, run->module, "run"));
-    return check(the_driver().get_function(&describe->handle, run->module, "describe"));
+    SF_TRY(the_driver().get_function(&describe->handle, run->module, "describe"));
+    return find_overlap(run);
   });
 }
 
@@ -303,8 +324,11 @@ sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, un
                  const sf_args* args) {
   void* parameters[] = {const_cast<sf_args*>(args)};
 #if SF_LANGUAGE_CUDA
-  return SF_ON_DEVICE(stream, the_driver().launch(kernel->handle, blocks, 1, 1, threads, 1, 1, 0,
-                                                  stream->handle, parameters, nullptr));
+  CUlaunchAttribute overlap{CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+  overlap.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig launch{
+      blocks, 1, 1, threads, 1, 1, 0, stream->handle, &overlap, kernel->may_overlap != 0};
+  return SF_ON_DEVICE(stream, the_driver().launch(&launch, kernel->handle, parameters, nullptr));
 #else
   if (kernel->module) {
     // ROCm 5 takes a module's arguments only as one buffer.

@@ -6,7 +6,7 @@ use crate::cpu::staged::Feed;
 use crate::cpu::sweep::Sweep;
 use crate::cpu::{columns, cuts::Rows, lines};
 use crate::device::Gpu;
-use crate::gpu::{Job, Program};
+use crate::gpu::{Job, Method, Program};
 use crate::placement::{Addresses, Operands};
 use crate::reduction::Reduction;
 use crate::rewrite::Sides;
@@ -143,13 +143,19 @@ impl Divide for Axis<'_> {
             );
             Ok(())
         };
+        let method =
+            Method::for_grid(grid, [size_of::<I::Item>(), size_of::<R::Total>()], false, false);
         let on_gpu = |gpu: &Gpu, mut job: Job| {
             call.seed.give_to(&mut job);
-            // SAFETY: the job has the kernel for this grid, and the listed arrays, which fit the grid.
-            unsafe { gpu.context.over_grid(job, grid, false) }
+            // SAFETY: the job has the method's kernel, and the listed arrays, which fit the grid.
+            unsafe { gpu.context.over_grid(job, grid, method, false) }
         };
         let describe = |program: &mut Program| {
-            let algorithm = if program.varies(grid.width == 1) { "Rows" } else { "ColumnReduce" };
+            let algorithm = match method.noted(program) {
+                Method::Rows => "Rows",
+                Method::Narrow => "NarrowReduce",
+                _ => "ColumnReduce",
+            };
             let parts = call.describe(program);
             program.name(|_| format!("{algorithm}, {parts}"))
         };
@@ -165,7 +171,9 @@ impl Divide for Axis<'_> {
     ) -> Result<()> {
         let operands = Operands::for_rewrite(queue, &source, &sink)?;
         let (len, (grid, _)) = (operands.len(), self.grid(operands.len())?);
-        let is_chained = crate::gpu::is_chained(grid, size_of::<T>());
+        let method = |blocks_may_wait: bool| {
+            Method::for_grid(grid, [size_of::<T>(); 2], true, blocks_may_wait)
+        };
         // SAFETY: these are the listed arrays, on the host.
         let on_cpu = |addresses: &Addresses| unsafe {
             queue.with_flow(&source, &sink, addresses, (len, operands.reads_output), |flow| {
@@ -183,24 +191,16 @@ impl Divide for Axis<'_> {
         };
         let on_gpu = |gpu: &Gpu, mut job: Job| {
             job.set_start(sweep.start());
-            // SAFETY: the job has the kernel for this grid, and the listed arrays, which fit the grid.
-            unsafe {
-                match grid.width {
-                    1 => gpu.context.scan_rows(job, grid.len as u64),
-                    _ if is_chained && gpu.context.blocks_may_wait() => {
-                        gpu.context.chain_columns(job, grid)
-                    }
-                    _ => gpu.context.over_grid(job, grid, true),
-                }
-            }
+            // SAFETY: the job has the method's kernel, and the listed arrays, which fit the grid.
+            unsafe { gpu.context.over_grid(job, grid, method(gpu.context.blocks_may_wait()), true) }
         };
         let describe = |program: &mut Program| {
-            let (algorithm, cuts) =
-                match (program.varies(grid.width == 1), program.varies(is_chained)) {
-                    (true, _) => ("TileScan", ", Even"),
-                    (_, true) if program.blocks_may_wait => ("ColumnChain", ""),
-                    _ => ("ColumnScan", ""),
-                };
+            let (algorithm, cuts) = match method(program.blocks_may_wait).noted(program) {
+                Method::Rows => ("TileScan", ", Even"),
+                Method::Chain => ("ColumnChain", ""),
+                Method::Narrow => ("NarrowScan", ""),
+                Method::Columns => ("ColumnScan", ""),
+            };
             let (Sides { input, output, .. }, op) =
                 (Sides::describe(program, &source, &sink), sweep.describe(program));
             program.name(|_| format!("{algorithm}, {op}, {input}, {output}{cuts}"))

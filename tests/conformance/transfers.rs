@@ -5,8 +5,8 @@ use crate::support::*;
 use scanfold::ops::{BitOr, Sub, Sum};
 use scanfold::{Error, InPlace, Queue, Ties};
 
-/// Several rounds of the slots and a ragged end, and exactly four windows.
-const LENGTHS: [usize; 2] = [1_400_003, 1 << 19];
+/// Several rounds of the slots and a ragged end, and whole windows only.
+const LENGTHS: [usize; 2] = [5_300_003, 1 << 21];
 
 fn both_ways() -> impl Iterator<Item = Queue> {
     native_queues().flat_map(|q| [q.clone(), discrete(q)])
@@ -65,20 +65,20 @@ fn differences_reach_into_the_next_window() {
 #[test]
 fn positions_count_from_the_first_window() {
     let mut input = vec![0u32; LENGTHS[0]];
-    (input[600_000], input[1_300_000]) = (5, 5);
+    (input[1_600_000], input[4_300_000]) = (5, 5);
     for q in both_ways() {
-        assert_eq!(q.max_loc(&input, Ties::First), Ok(Some((600_000, 5))));
-        assert_eq!(q.max_loc(&input, Ties::Last), Ok(Some((1_300_000, 5))));
+        assert_eq!(q.max_loc(&input, Ties::First), Ok(Some((1_600_000, 5))));
+        assert_eq!(q.max_loc(&input, Ties::Last), Ok(Some((4_300_000, 5))));
     }
 }
 
 #[test]
 fn bools_come_back_into_pinned_memory() {
     for q in both_ways() {
-        let mut flags = q.pinned::<bool>(5 << 20).unwrap();
-        flags[3_000_000] = true;
+        let mut flags = q.pinned::<bool>(13 << 20).unwrap();
+        flags[5_000_000] = true;
         q.inclusive_scan(InPlace, &mut flags, BitOr).unwrap();
-        assert!(flags.iter().enumerate().all(|(at, flag)| *flag == (at >= 3_000_000)));
+        assert!(flags.iter().enumerate().all(|(at, flag)| *flag == (at >= 5_000_000)));
         assert!(q.upload(&flags).unwrap().to_vec().unwrap() == *flags);
     }
 }

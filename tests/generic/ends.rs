@@ -9,7 +9,7 @@ use scanfold::{InPlace, Queue, masked, op};
 fn an_operators_total_keeps_its_order() {
     let then = op!(|a: (u32, u32), b: (u32, u32)| (a.0 * b.0, a.1 * b.0 + b.1));
     for q in compiling_queues().map(discrete) {
-        for len in [0, 1, 43, 5376, 400_001] {
+        for len in [0, 1, 43, 5376, 1_400_001] {
             let input: Vec<(u32, u32)> =
                 data::<(u32, u32)>(len).into_iter().map(|(a, b)| (a | 1, b)).collect();
             let expected = input.iter().fold((3, 5), |a: (u32, u32), b| {

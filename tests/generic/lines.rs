@@ -111,6 +111,8 @@ fn every_axis_of_many_shapes() {
         &[2, 40_000, 5],
         &[1500, 1030],
         &[2, 30_001, 36],
+        &[40_001, 63],
+        &[40, 2050, 2],
     ];
     for shape in shapes {
         for axis in 0..shape.len() {
@@ -205,7 +207,7 @@ fn a_reduction_by_key_gives_keys_and_their_count() {
 
 #[test]
 fn sums_of_bytes_and_of_doubles() {
-    for shape in [[300, 5], [40, 1000], [3, 50_001], [20_000, 16]] {
+    for shape in [[300, 5], [40, 1000], [3, 50_001], [20_000, 16], [70_001, 3]] {
         let bytes = data::<u8>(shape[0] * shape[1]);
         let doubles: Vec<f64> = bytes.iter().map(|byte| f64::from(*byte)).collect();
         for axis in 0..2 {

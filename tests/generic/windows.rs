@@ -4,7 +4,7 @@ use crate::support::*;
 use scanfold::ops::{Sub, Sum};
 use scanfold::{InPlace, Queue, counting, gather, op, reversed, zip};
 
-const LEN: usize = 700_001;
+const LEN: usize = 2_500_001;
 
 #[test]
 fn each_array_and_position_finds_its_window() {
