@@ -46,6 +46,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     emit(cfg_directives(&built));
     emit([Directive::new("metadata", format!("backends={}", built.join(",")))]);
     emit(outcomes.iter().flat_map(Outcome::metadata));
+    emit([Directive::new("rustc-check-cfg", "cfg(unoptimised)")]);
+    let is_unoptimised = env.unwatched("OPT_LEVEL").is_some_and(|level| level == "0");
+    emit(is_unoptimised.then(|| Directive::new("rustc-cfg", "unoptimised")));
     emit(env.directives());
     Ok(())
 }

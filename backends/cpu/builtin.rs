@@ -7,7 +7,7 @@ use super::prefix::Prefix;
 use super::simd_scan::{self, Mode};
 use super::staged::Flow;
 use super::tuning::{BYTES_PER_THREAD, SHORT, is_large};
-use super::{Level, Pass, closure, simd_reduce, streaming, team};
+use super::{Level, Pass, closure, simd_reduce, streaming, team, tiny, unoptimised};
 use crate::call::Start;
 
 #[inline]
@@ -15,6 +15,8 @@ pub fn reduce<M: Monoid>(level: Level, monoid: M, input: &[M::Lane]) -> M::Lane 
     let threads = team::threads_for(size_of_val(input), BYTES_PER_THREAD, false);
     monoid.decode(if M::ANY_ORDER && input.len() < SHORT {
         input.iter().fold(M::IDENTITY, |total, value| M::combine(total, monoid.encode(*value)))
+    } else if !M::ANY_ORDER && input.len() <= tiny::MOST {
+        tiny::reduce::<M>(input)
     } else if threads.count == 1 {
         reduce_chunk(level, monoid, input, is_large(size_of_val(input)))
     } else {
@@ -30,6 +32,17 @@ fn reduce_chunk<M: Monoid>(
     prefetches: bool,
 ) -> M::Lane {
     dispatch!(level, simd => simd_reduce::reduce(simd, monoid, input, prefetches))
+}
+
+/// On one thread, and in any association.
+#[inline(never)]
+pub fn reduce_line<M: Monoid>(level: Level, monoid: M, input: &[M::Lane]) -> M::Lane {
+    monoid.decode(match const { M::ANY_ORDER } {
+        true => reduce_chunk(level, monoid, input, false),
+        false => {
+            dispatch!(level, simd => simd_reduce::reduce_in_sequence(simd, monoid, input, false))
+        }
+    })
 }
 
 #[inline(never)]
@@ -60,6 +73,9 @@ pub fn scan<M: Monoid>(
             monoid.apply(a, b)
         });
     }
+    if !M::ANY_ORDER && pass.len() <= tiny::MOST {
+        return tiny::scan::<M>(pass, carry, start.is_exclusive());
+    }
     let mode = Mode { exclusive: start.is_exclusive(), streams: streaming::is_worthwhile(&pass) };
     let kernel =
         Kernel { level, monoid, carry, mode, is_large: is_large(size_of_val(pass.input())) };
@@ -70,7 +86,7 @@ pub fn scan<M: Monoid>(
     } else {
         chained::scan(&kernel, &pass, Chunks::of::<M::Lane>(len), threads)
     };
-    monoid.decode(M::combine(carry, total))
+    with_init(monoid, carry, total)
 }
 
 pub fn scan_staged<M: Monoid>(
@@ -82,7 +98,12 @@ pub fn scan_staged<M: Monoid>(
     let carry = start.init().map_or(M::IDENTITY, |init| monoid.encode(init));
     let mode = Mode { exclusive: start.is_exclusive(), streams: flow.streams() };
     let total = chained::scan_staged(&Kernel { level, monoid, carry, mode, is_large: false }, flow);
-    monoid.decode(M::combine(carry, total))
+    with_init(monoid, carry, total)
+}
+
+#[inline(always)]
+fn with_init<M: Monoid>(monoid: M, init: M::Lane, returned: M::Lane) -> M::Lane {
+    monoid.decode(if M::ANY_ORDER { returned } else { M::combine(init, returned) })
 }
 
 /// Carries and totals are keys.
@@ -95,10 +116,11 @@ struct Kernel<M: Monoid> {
 }
 
 impl<M: Monoid> ChunkScan<M::Lane> for Kernel<M> {
-    const RETURNS_CARRY: bool = false;
+    const RETURNS_CARRY: bool = M::ANY_ORDER;
 
     fn start(&self) -> Option<M::Lane> {
-        Some(self.carry)
+        // The first chunk's carry includes it.
+        Some(self.carry).filter(|_| !M::ANY_ORDER)
     }
 
     fn combine(&self, left: M::Lane, right: M::Lane) -> M::Lane {
@@ -130,5 +152,9 @@ fn scan_chunk<M: Monoid>(
     carry: M::Lane,
     mode: Mode,
 ) -> M::Lane {
-    dispatch!(level, simd => simd_scan::scan(simd, monoid, chunk, carry, mode))
+    if const { cfg!(unoptimised) } {
+        unoptimised::scan(monoid, chunk, carry, mode.exclusive)
+    } else {
+        dispatch!(level, simd => simd_scan::scan(simd, monoid, chunk, carry, mode))
+    }
 }

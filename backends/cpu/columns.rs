@@ -144,12 +144,21 @@ fn fold_unit<V: Element, T: Element>(
     totals.clear();
     dispatch!(level, _simd => {
         for batch in plan.batches(unit) {
-            for rows in feed.view(stage, batch).chunks(abreast * width) {
-                if totals.is_empty() {
-                    totals.extend(rows.iter().map(|value| lift(*value)));
-                } else {
-                    totals.iter_mut().zip(rows).for_each(|(total, value)| *total = join(*total, lift(*value)));
+            let (step, mut values) = (abreast * width, feed.view(stage, batch));
+            if totals.is_empty() {
+                let first = values.split_off(..step.min(values.len())).expect("it is within them");
+                totals.extend(first.iter().map(|value| lift(*value)));
+            }
+            // Four rows at a time spare most of the totals' loads and stores.
+            let mut fours = values.chunks_exact(4 * step);
+            for four in &mut fours {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|row| &four[row * step..][..step]);
+                for (at, total) in totals[..step].iter_mut().enumerate() {
+                    *total = join(*total, join(join(lift(a[at]), lift(b[at])), join(lift(c[at]), lift(d[at]))));
                 }
+            }
+            for rows in fours.remainder().chunks(step) {
+                totals.iter_mut().zip(rows).for_each(|(total, value)| *total = join(*total, lift(*value)));
             }
         }
         let (first, others) = totals.split_at_mut(width);
@@ -238,12 +247,12 @@ pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Gri
                             row.map(|value| value);
                         }
                         match width {
-                        2 => return sweep_narrow::<T, 2>(pass, carries, sweep),
-                        3 => return sweep_narrow::<T, 3>(pass, carries, sweep),
-                        4 => return sweep_narrow::<T, 4>(pass, carries, sweep),
-                        _ => {}
-                    }
-                    while !pass.is_empty() {
+                            2 => return sweep_narrow::<T, 2>(pass, carries, sweep),
+                            3 => return sweep_narrow::<T, 3>(pass, carries, sweep),
+                            4 => return sweep_narrow::<T, 4>(pass, carries, sweep),
+                            _ => {}
+                        }
+                        while !pass.is_empty() {
                             pass.take(width).map_with(carries, |carry, value| {
                                 sweep.result(std::mem::replace(carry, join(*carry, value)), value)
                             });

@@ -14,7 +14,7 @@ const LANES: usize = 8;
 pub fn fold_line<T: Element>(level: Level, values: &[T], op: &impl Associative<T>) -> T {
     let apply = |total: T, value: &T| op.apply(total, *value);
     if size_of_val(values) >= INLINE_FOLD_BYTES {
-        return op.cpu_kernels().reduce(level, values, |a, b| op.apply(a, b));
+        return op.cpu_kernels().reduce_line(level, values, |a, b| op.apply(a, b));
     }
     match values.as_chunks::<LANES>() {
         ([first, more @ ..], rest) if op.commutes() => {

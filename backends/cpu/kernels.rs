@@ -16,6 +16,11 @@ pub trait Kernels<T: Element>: Copy + Sync {
     fn new(builtin: Option<Builtin>) -> Self;
     fn apply(self, left: T, right: T, op: impl Combine<T>) -> T;
     fn reduce(self, level: Level, input: &[T], op: impl Combine<T>) -> T;
+    /// For no more than a stage, in any association.
+    #[inline(always)]
+    fn reduce_line(self, level: Level, input: &[T], op: impl Combine<T>) -> T {
+        self.reduce(level, input, op)
+    }
     fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) -> T;
     fn scan_staged(
         self,
@@ -73,6 +78,13 @@ fn recast<From: Copy, To: Copy>(value: From) -> To {
     unsafe { std::mem::transmute_copy(&value) }
 }
 
+#[inline(always)]
+fn lanes_of<T, Lane>(values: &[T]) -> &[Lane] {
+    assert!(size_of::<T>() == size_of::<Lane>());
+    // SAFETY: as for `recast`.
+    unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), values.len()) }
+}
+
 impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
     #[inline(always)]
     fn new(builtin: Option<Builtin>) -> Self {
@@ -86,9 +98,12 @@ impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
 
     #[inline(always)]
     fn reduce(self, level: Level, input: &[T], _: impl Combine<T>) -> T {
-        // SAFETY: see `Vectors`.
-        let lanes = unsafe { std::slice::from_raw_parts(input.as_ptr().cast(), input.len()) };
-        recast(builtin::reduce(level, self.0, lanes))
+        recast(builtin::reduce(level, self.0, lanes_of(input)))
+    }
+
+    #[inline(always)]
+    fn reduce_line(self, level: Level, input: &[T], _: impl Combine<T>) -> T {
+        recast(builtin::reduce_line(level, self.0, lanes_of(input)))
     }
 
     #[inline(always)]

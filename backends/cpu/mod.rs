@@ -24,7 +24,9 @@ mod simd_reduce;
 mod simd_scan;
 mod streaming;
 pub mod team;
+mod tiny;
 mod tuning;
+mod unoptimised;
 mod vector;
 
 pub(crate) use copy::copy;

@@ -16,17 +16,13 @@ pub fn reduce<S: Simd, M: Monoid>(
     prefetches: bool,
 ) -> M::Lane {
     let page_len = PAGE_BYTES / size_of::<M::Lane>();
+    if M::ANY_ORDER {
+        return reduce_in_sequence(simd, monoid, input, prefetches);
+    }
     let mut pages = input.chunks_exact(page_len);
     let last = fold_short_page(simd, monoid, pages.remainder());
     if input.len() < page_len {
         return fold_lanes::<S, M>(simd, last);
-    }
-    if M::ANY_ORDER {
-        let mut total = last;
-        for page in pages {
-            total = M::combine_vectors::<S>(total, fold_page(simd, monoid, page, prefetches));
-        }
-        return fold_lanes::<S, M>(simd, total);
     }
     let mut tree = Prefix::new(None);
     for page in &mut pages {
@@ -36,6 +32,43 @@ pub fn reduce<S: Simd, M: Monoid>(
         tree.push(fold_lanes::<S, M>(simd, last), M::combine);
     }
     tree.total(M::combine).unwrap_or(M::IDENTITY)
+}
+
+/// In no particular association, for integers and for lines. It reads as prefetchers expect.
+#[inline(always)]
+pub fn reduce_in_sequence<S: Simd, M: Monoid>(
+    simd: S,
+    monoid: M,
+    input: &[M::Lane],
+    prefetches: bool,
+) -> M::Lane {
+    let lanes = Vector::<M::Lane, S>::LEN;
+    let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); 4];
+    let mut groups = input.chunks_exact(totals.len() * lanes);
+    for group in &mut groups {
+        if prefetches {
+            prefetch(group);
+        }
+        for (total, values) in totals.iter_mut().zip(group.chunks_exact(lanes)) {
+            *total = M::combine_vectors::<S>(
+                *total,
+                monoid.encode_vector::<S>(SimdBase::from_slice(simd, values)),
+            );
+        }
+    }
+    let (mut total, mut vectors) =
+        (fold_vectors::<S, M>(&mut totals), groups.remainder().chunks_exact(lanes));
+    for values in &mut vectors {
+        total = M::combine_vectors::<S>(
+            total,
+            monoid.encode_vector::<S>(SimdBase::from_slice(simd, values)),
+        );
+    }
+    let mut rest = M::IDENTITY;
+    for value in vectors.remainder() {
+        rest = M::combine(rest, monoid.encode(*value));
+    }
+    M::combine(fold_lanes::<S, M>(simd, total), rest)
 }
 
 /// Folds a page in half until one vector is left. Three foldings at a time keep it in registers.
@@ -84,26 +117,21 @@ fn fold_short_page<S: Simd, M: Monoid>(
     if whole == 0 {
         return tail;
     }
-    if input.len() <= 2 * lanes {
-        let first = monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[..lanes]));
-        if whole == 2 {
-            tail = monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[lanes..]));
-        }
-        return M::combine_vectors::<S>(first, tail);
-    }
-    let half = (whole + rest.min(1)).next_power_of_two().div_ceil(2);
-    let mut totals = arrayvec::ArrayVec::<Vector<M::Lane, S>, { PAGE_BYTES / 16 / 2 }>::new();
-    for low in 0..half {
-        let high = low + half;
-        let mut total =
-            monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[low * lanes..][..lanes]));
-        if high < whole {
-            let values = SimdBase::from_slice(simd, &input[high * lanes..][..lanes]);
-            total = M::combine_vectors::<S>(total, monoid.encode_vector::<S>(values));
-        } else if high == whole {
-            total = M::combine_vectors::<S>(total, tail);
-        }
-        totals.push(total);
+    let columns = input.len().div_ceil(8 * lanes).next_power_of_two();
+    let mut totals = arrayvec::ArrayVec::<Vector<M::Lane, S>, { PAGE_BYTES / 16 / 8 }>::new();
+    for column in 0..columns {
+        let mut rows = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); 8];
+        unroll!(ROW in [0 1 2 3 4 5 6 7] below 8 => {
+            let index = ROW * columns + column;
+            if index < whole {
+                // SAFETY: the input has `whole` vectors. Checks here would double the time.
+                let values = unsafe { std::slice::from_raw_parts(input.as_ptr().add(index * lanes), lanes) };
+                rows[ROW] = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
+            } else if index == whole {
+                rows[ROW] = tail;
+            }
+        });
+        totals.push(fold_vectors::<S, M>(&mut rows));
     }
     fold_vectors::<S, M>(&mut totals)
 }

@@ -26,6 +26,7 @@ struct Row<S: Simd, M: Monoid> {
     exclusive: bool,
     /// The lanes that each step within a vector changes.
     upper_halves: [Mask<M::Lane, S>; WIDEST.ilog2() as usize],
+    /// Into the row or, if the order is free, into the next vector.
     carry: Vector<M::Lane, S>,
     /// For each set bit of the next vector's number, the total of the vectors it stands for.
     blocks: [Vector<M::Lane, S>; LEVELS],
@@ -39,6 +40,8 @@ impl<S: Simd, M: Monoid> Row<S, M> {
     const LANES: usize = Vector::<M::Lane, S>::LEN;
     const LEN: usize = ROW_BYTES / size_of::<M::Lane>();
     const VECTORS: usize = Self::LEN / Self::LANES;
+    /// AVX2 is slow across its two halves, so one swap serves the last step and the total.
+    const SWAPS_HALVES: bool = size_of::<Vector<M::Lane, S>>() == 32;
 
     /// LLVM makes an operation under a constant mask into two instructions. With `hide_masks`,
     /// AVX-512 takes one.
@@ -70,15 +73,15 @@ impl<S: Simd, M: Monoid> Row<S, M> {
         for vector in &mut *vectors {
             *vector = self.monoid.encode_vector::<S>(*vector);
         }
-        unroll!(STEP in [0 1 2 3 4 5] below Self::LANES.ilog2() => {
+        unroll!(STEP in [0 1 2 3 4 5] below Self::LANES.ilog2() - Self::SWAPS_HALVES as u32 => {
             let lower = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfLowerHalf(1 << STEP)) };
             for vector in &mut *vectors {
-                let joined = M::combine_vectors::<S>(lower.apply(simd, *vector), *vector);
-                *vector = self.upper_halves[STEP].select(joined, *vector);
+                *vector = self.join_where(self.upper_halves[STEP], lower.apply(simd, *vector), *vector);
             }
         });
         unroll!(AT in [0 1 2 3 4 5 6 7] below N => {
-            vectors[AT] = self.join(first + AT, vectors[AT]);
+            let (vector, total) = self.finish(vectors[AT]);
+            vectors[AT] = self.join(first + AT, vector, total);
         });
         if self.exclusive {
             let behind =
@@ -94,15 +97,63 @@ impl<S: Simd, M: Monoid> Row<S, M> {
         }
     }
 
+    /// On AVX2 a shuffle can fill the other lanes with zeros, which spares an integer sum its blend.
+    #[inline(always)]
+    fn join_where(
+        &self,
+        lanes: Mask<M::Lane, S>,
+        left: Vector<M::Lane, S>,
+        right: Vector<M::Lane, S>,
+    ) -> Vector<M::Lane, S> {
+        if M::ANY_ORDER && Self::SWAPS_HALVES {
+            return M::combine_vectors::<S>(
+                lanes.select(left, SimdBase::splat(self.simd, M::IDENTITY)),
+                right,
+            );
+        }
+        lanes.select(M::combine_vectors::<S>(left, right), right)
+    }
+
+    /// A vector after its last step, and its total in every lane.
+    #[inline(always)]
+    fn finish(&self, vector: Vector<M::Lane, S>) -> (Vector<M::Lane, S>, Vector<M::Lane, S>) {
+        if !Self::SWAPS_HALVES {
+            return (vector, self.last_of(vector));
+        }
+        let own =
+            const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfGroup(Self::LANES / 2)) }
+                .apply(self.simd, vector);
+        let other =
+            const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::Ahead(Self::LANES / 2)) }
+                .apply(self.simd, own);
+        let upper = self.upper_halves[Self::LANES.ilog2() as usize - 1];
+        (self.join_where(upper, other, vector), M::combine_vectors::<S>(other, own))
+    }
+
+    #[inline(always)]
+    fn last_of(&self, vector: Vector<M::Lane, S>) -> Vector<M::Lane, S> {
+        const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfGroup(Self::LANES)) }
+            .apply(self.simd, vector)
+    }
+
     /// Applies the vectors before number `index`, then the carry.
     #[inline(always)]
-    fn join(&mut self, index: usize, mut vector: Vector<M::Lane, S>) -> Vector<M::Lane, S> {
+    fn join(
+        &mut self,
+        index: usize,
+        mut vector: Vector<M::Lane, S>,
+        mut total: Vector<M::Lane, S>,
+    ) -> Vector<M::Lane, S> {
+        if M::ANY_ORDER {
+            let next = M::combine_vectors::<S>(self.carry, total);
+            return M::combine_vectors::<S>(std::mem::replace(&mut self.carry, next), vector);
+        }
         unroll!(LEVEL in [0 1 2 3 4 5] below Self::VECTORS.ilog2() + 1 => {
             if index >> LEVEL & 1 == 1 {
                 vector = M::combine_vectors::<S>(self.blocks[LEVEL], vector);
+                total = M::combine_vectors::<S>(self.blocks[LEVEL], total);
             } else if index.trailing_ones() as usize == LEVEL {
-                let last = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfLowerHalf(Self::LANES)) };
-                self.blocks[LEVEL] = last.apply(self.simd, vector);
+                self.blocks[LEVEL] = if Self::SWAPS_HALVES { total } else { self.last_of(vector) };
             }
         });
         self.through = vector;
@@ -114,15 +165,9 @@ impl<S: Simd, M: Monoid> Row<S, M> {
         SimdBase::from_slice(self.simd, &pass.input()[index * Self::LANES..][..Self::LANES])
     }
 
-    /// Scans a whole row, and returns its total.
+    /// Scans a whole row.
     #[inline(always)]
-    fn scan_whole(
-        &mut self,
-        mut pass: Pass<'_, M::Lane>,
-        carry: M::Lane,
-        streaming: Option<&Streaming>,
-    ) -> M::Lane {
-        self.carry = SimdBase::splat(self.simd, carry);
+    fn scan_whole(&mut self, mut pass: Pass<'_, M::Lane>, streaming: Option<&Streaming>) {
         self.previous = self.carry;
         unroll!(FIRST in [0 8 16 24] below Self::VECTORS => {
             let mut vectors = [self.carry; ABREAST];
@@ -141,10 +186,9 @@ impl<S: Simd, M: Monoid> Row<S, M> {
                 }
             }
         });
-        self.blocks[Self::VECTORS.ilog2() as usize][0]
     }
 
-    /// Scans part of a row, which is not empty, and returns its total.
+    /// Scans part of a row, which is not empty, and returns what `scan` would for it.
     #[inline(always)]
     fn scan_partial(mut self, mut pass: Pass<'_, M::Lane>) -> M::Lane {
         let (whole, rest) = (pass.len() / Self::LANES, pass.len() % Self::LANES);
@@ -160,11 +204,11 @@ impl<S: Simd, M: Monoid> Row<S, M> {
             self.scan(whole, &mut vectors);
             pass.write(whole * Self::LANES, &vectors[0].as_slice()[..rest]);
         }
-        self.through[Self::LANES - 1]
+        if M::ANY_ORDER { self.carry[0] } else { self.through[Self::LANES - 1] }
     }
 }
 
-/// Returns the pairwise total, without `start`.
+/// Returns the next carry if the order is free, and otherwise the pairwise total without `start`.
 #[inline(always)]
 pub fn scan<S: Simd, M: Monoid>(
     simd: S,
@@ -173,24 +217,25 @@ pub fn scan<S: Simd, M: Monoid>(
     start: M::Lane,
     mode: Mode,
 ) -> M::Lane {
-    let (mut carry, mut total, mut rows) = (start, M::IDENTITY, Prefix::new(Some(start)));
+    let (mut carry, mut rows) = (start, Prefix::new(Some(start)));
     if pass.len() >= Row::<S, M>::LEN {
         let streaming = Streaming::start(mode.streams, &pass, 0);
         let mut row = Row::new(simd, monoid, carry, mode.exclusive, true);
         while pass.len() >= Row::<S, M>::LEN {
-            let row_total = row.scan_whole(pass.take(Row::<S, M>::LEN), carry, streaming.as_ref());
-            if M::ANY_ORDER {
-                (carry, total) = (M::combine(carry, row_total), M::combine(total, row_total));
-            } else {
-                carry = rows.push(row_total, M::combine);
+            row.scan_whole(pass.take(Row::<S, M>::LEN), streaming.as_ref());
+            if !M::ANY_ORDER {
+                let total = row.blocks[Row::<S, M>::VECTORS.ilog2() as usize][0];
+                row.carry = SimdBase::splat(simd, rows.push(total, M::combine));
             }
         }
+        carry = row.carry[0];
     }
-    if !pass.is_empty() {
-        let rest = Row::new(simd, monoid, carry, mode.exclusive, false).scan_partial(pass);
-        total = M::combine(total, rest);
-    }
-    rows.total_with(total, M::combine)
+    let rest = match pass.is_empty() {
+        true if M::ANY_ORDER => carry,
+        true => M::IDENTITY,
+        false => Row::new(simd, monoid, carry, mode.exclusive, false).scan_partial(pass),
+    };
+    rows.total_with(rest, M::combine)
 }
 
 /// The pairwise total of the whole rows of `input`.

@@ -33,6 +33,8 @@ pub struct Shuffle {
 pub enum Source {
     /// In each group of twice this many lanes, the upper half takes the lower half's last.
     LastOfLowerHalf(usize),
+    /// Each group of this many lanes takes its last.
+    LastOfGroup(usize),
     /// The lane this many further on, wrapping round.
     Ahead(usize),
 }
@@ -48,6 +50,7 @@ impl Shuffle {
                 Source::LastOfLowerHalf(half) => {
                     ((lane & !(2 * half - 1)) + half - 1, lane & half != 0)
                 }
+                Source::LastOfGroup(group) => (lane | (group - 1), true),
                 Source::Ahead(distance) => (lane + distance, true),
             };
             shuffle.bytes[byte] = (from % V::LEN * size + byte % size) as u8;
