@@ -33,7 +33,11 @@ impl<T: Element> Storage<T> {
     ) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
         if let Some(gpu) = home.gpu() {
-            let memory = gpu.context.allocate(bytes)?;
+            let memory = if T::HAS_BOOL {
+                gpu.context.allocate_valid(bytes)
+            } else {
+                gpu.context.allocate(bytes)
+            }?;
             // SAFETY: the memory is new, and holds `len` elements.
             fill(unsafe { SliceMut::new(memory.address().cast(), len, home) })?;
             return Ok(Self::Gpu(memory, len));
@@ -148,6 +152,11 @@ impl<T: Element> Buffer<T> {
     #[doc(alias = "download")]
     pub fn to_vec(&self) -> Result<Vec<T>> {
         self.view().to_vec()
+    }
+
+    #[cfg(feature = "cudarc")]
+    pub(crate) fn memory(&self) -> Option<&Memory> {
+        if let Storage::Gpu(memory, _) = &self.storage { Some(memory) } else { None }
     }
 
     #[inline]

@@ -6,8 +6,8 @@ use crate::{Element, Queue, Result};
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-/// An array in page-locked host memory, which crosses the bus with no copy on the host. It is a
-/// slice in every other way.
+/// An array in page-locked host memory, which crosses the bus with no copy on the host. It derefs
+/// to a slice. Give cudarc's copies the array itself: they do not wait for a bare slice of it.
 pub struct Pinned<T>(Holder<T>);
 
 enum Holder<T> {

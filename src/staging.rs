@@ -99,17 +99,21 @@ impl<'a> Staging<'a> {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.wait_for_host_memory()?;
+        if let Some(gpu) = self.on_host_memory.take() {
+            gpu.synchronize()?;
+            for output in self.arrays.outputs.iter().filter(|output| output.home.is_host_memory()) {
+                // SAFETY: the output is borrowed exclusively, and what the call left alone was valid.
+                output
+                    .element
+                    .normalise
+                    .inspect(|normalise| unsafe { normalise(output.address, output.len) });
+            }
+        }
         for copied in self.copies.iter().rev().filter(|copied| copied.is_output) {
             // SAFETY: the output is borrowed exclusively, and the call has written its copy.
             unsafe { copied.original.copy_from(copied.copy) }?;
         }
         Ok(())
-    }
-
-    /// Such a device's bools come only from the call's own, and need no normalising.
-    fn wait_for_host_memory(&mut self) -> Result<()> {
-        self.on_host_memory.take().map_or(Ok(()), Gpu::synchronize)
     }
 
     /// Replaces each misplaced array with a copy at `home`. One that is named twice is copied once.
@@ -143,7 +147,9 @@ impl<'a> Staging<'a> {
 impl Drop for Staging<'_> {
     fn drop(&mut self) {
         // The call has failed already, and only must not return while a kernel has the caller's memory.
-        _ = self.wait_for_host_memory();
+        if let Some(stream) = self.on_host_memory.map(|gpu| gpu.context.stream()) {
+            stream.defer(stream.synchronize());
+        }
     }
 }
 

@@ -59,8 +59,9 @@ impl<'a, T: Element> Slice<'a, T> {
 }
 
 impl Untyped<'_> {
+    /// A broadcast view can have more than any memory, and is refused when its copy is allocated.
     pub fn bytes(&self) -> usize {
-        self.len * self.element.size
+        self.len.saturating_mul(self.element.size)
     }
 
     pub fn is_same_as(&self, other: &Untyped<'_>) -> bool {

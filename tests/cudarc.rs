@@ -61,6 +61,14 @@ fn check_slices(q: &Queue, stream: &Arc<CudaStream>) {
     q.adjacent_difference(InPlace, &mut y, Sub).unwrap();
     stream.memcpy_dtod(&y, &mut buffer.on_stream_mut(stream).unwrap()).unwrap();
     assert!(buffer.to_vec().unwrap() == input);
+    let mut pinned = q.pinned(LEN).unwrap();
+    stream.memcpy_dtoh(&y, &mut pinned).unwrap();
+    assert!(pinned.iter().rev().eq(input.iter().rev()));
+
+    let address = buffer.as_ptr();
+    std::mem::forget(buffer.on_stream_mut(stream).unwrap());
+    drop(buffer);
+    assert_ne!(q.allocate::<u32>(LEN).unwrap().as_ptr(), address);
     stream.context().check_err().unwrap();
 }
 
@@ -153,6 +161,39 @@ fn a_cold_chain_replays_among_other_calls() {
         assert!(ones.to_vec().unwrap().into_iter().eq(1..=len as u32));
     }
     assert!(x.to_vec() == model.to_vec());
+}
+
+#[test]
+fn replays_may_come_between_another_threads_launches() {
+    let (_turn, stream, q) = capturable();
+    let (ones, mut total) = (q.upload(vec![1u32; LEN]).unwrap(), q.zeros(1).unwrap());
+    let graph = captured(&stream, || q.reduce_into(&ones, &mut total, InPlace, Sum).unwrap());
+    std::thread::scope(|scope| {
+        let caller = scope.spawn(|| {
+            let mut x = q.upload(&ones).unwrap();
+            for _ in 0..500 {
+                q.inclusive_scan(InPlace, &mut x, Sum).unwrap();
+                q.adjacent_difference(InPlace, &mut x, Sub).unwrap();
+            }
+            assert!(x.to_vec() == ones.to_vec());
+        });
+        while !caller.is_finished() {
+            graph.launch().unwrap();
+            stream.synchronize().unwrap();
+        }
+    });
+}
+
+#[test]
+fn bools_that_a_graph_has_yet_to_write_are_valid() {
+    let ((_turn, stream, q), mut flags) = (capturable(), None);
+    drop(q.upload([0xffu8; 999]).unwrap());
+    let _graph = captured(&stream, || flags = Some(q.zeros::<bool>(999).unwrap()));
+    // SAFETY: the buffer has that many bytes, and outlives the slice.
+    let bytes = unsafe {
+        scanfold::Slice::from_raw_parts(&q, flags.as_ref().unwrap().as_ptr().cast::<u8>(), 999)
+    };
+    assert_eq!(q.max_val(bytes), Ok(Some(0)));
 }
 
 #[test]

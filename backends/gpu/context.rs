@@ -29,7 +29,8 @@ pub struct Context {
     pub shares_host_memory: bool,
     pub(super) kernels: Kernels,
     pub(super) slots: Mutex<Vec<Slot>>,
-    state: Mutex<State>,
+    /// For calls, and for graphs. A replay takes no lock, and can come between a call's launches.
+    states: [Mutex<State>; 2],
     mailboxes: Mutex<Vec<Mailbox>>,
 }
 
@@ -68,7 +69,7 @@ impl Context {
 
         // SAFETY: the lock is held, and the caller vouches for the stream.
         let pool = Pool::new(unsafe { Stream::open(runtime, device, adopted) }?);
-        let (kernels, slots, state, mailboxes) = Default::default();
+        let (kernels, slots, states, mailboxes) = Default::default();
         let context = Arc::new(Self {
             pool,
             width,
@@ -76,7 +77,7 @@ impl Context {
             shares_host_memory,
             kernels,
             slots,
-            state,
+            states,
             mailboxes,
         });
         if adopted.is_some() {
@@ -101,12 +102,24 @@ impl Context {
         self.pool.allocate(bytes)
     }
 
+    /// For elements that some bits are not. Work in a capture may never run, so there it is cleared now.
+    pub fn allocate_valid(&self, bytes: usize) -> Result<Memory> {
+        let memory = self.allocate(bytes)?;
+        if memory.is_in_graph {
+            let stream = self.stream().open_beside()?;
+            // SAFETY: a capture gets fresh memory, which no pending work uses.
+            unsafe { stream.zero(memory.address(), bytes) }?;
+            stream.synchronize()?;
+        }
+        Ok(memory)
+    }
+
     pub fn pin(&self, bytes: usize) -> Result<PinnedMemory> {
         self.pool.pin(bytes)
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap()
+        self.states[usize::from(self.pool.is_capturing())].lock().unwrap()
     }
 
     /// Lends a mailbox to a call that will wait for this stream.

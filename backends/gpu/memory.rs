@@ -7,6 +7,7 @@ use super::tuning::{CACHED_BLOCKS, CACHED_FRACTION};
 use crate::{Error, Result};
 use std::collections::VecDeque;
 use std::ffi::c_void;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Copy)]
@@ -24,8 +25,8 @@ pub struct Pool {
     pub stream: Stream,
     /// The oldest first.
     free: Mutex<VecDeque<Block>>,
-    /// Dropped blocks that a graph may use whenever it is replayed.
-    in_graphs: Mutex<Vec<(sf_memory, Block)>>,
+    /// Dropped blocks that a graph or another stream may still use.
+    kept: Mutex<Vec<(sf_memory, Block)>>,
 }
 
 /// An allocation with unspecified contents.
@@ -33,6 +34,8 @@ pub struct Memory {
     pool: Arc<Pool>,
     block: Block,
     pub(super) is_in_graph: bool,
+    /// The loans to other streams that have not been ended.
+    pub loans: AtomicUsize,
 }
 
 /// Host memory that the device can reach, with unspecified contents.
@@ -43,7 +46,7 @@ pub struct PinnedMemory {
 
 impl Pool {
     pub fn new(stream: Stream) -> Arc<Self> {
-        Arc::new(Self { stream, free: Mutex::default(), in_graphs: Mutex::default() })
+        Arc::new(Self { stream, free: Mutex::default(), kept: Mutex::default() })
     }
 
     pub fn allocate(self: &Arc<Self>, bytes: usize) -> Result<Memory> {
@@ -51,11 +54,11 @@ impl Pool {
             return Err(Error::OutOfMemory { device: self.stream.name(), bytes });
         }
         let (capacity, is_in_graph) = (bytes.max(1), self.stream.capture()? != 0);
-        let block = match self.reuse(capacity) {
+        let block = match (!is_in_graph).then(|| self.reuse(capacity)).flatten() {
             Some(block) => block,
             None => Block { address: self.allocate_fresh(capacity)?, capacity },
         };
-        Ok(Memory { pool: Arc::clone(self), block, is_in_graph })
+        Ok(Memory { pool: Arc::clone(self), block, is_in_graph, loans: AtomicUsize::new(0) })
     }
 
     pub fn pin(self: &Arc<Self>, bytes: usize) -> Result<PinnedMemory> {
@@ -66,8 +69,7 @@ impl Pool {
         Ok(PinnedMemory { pool: Arc::clone(self), block: Block { address, capacity: bytes } })
     }
 
-    /// Releasing memory waits, which a capture cannot.
-    fn is_capturing(&self) -> bool {
+    pub fn is_capturing(&self) -> bool {
         self.stream.capture().is_ok_and(|number| number != 0)
     }
 
@@ -80,6 +82,7 @@ impl Pool {
 
     fn allocate_fresh(&self, bytes: usize) -> Result<*mut c_void> {
         match self.stream.allocate(SF_DEVICE_MEMORY, bytes) {
+            // Releasing memory waits, which a capture cannot.
             Err(Error::OutOfMemory { .. }) if !self.is_capturing() => {
                 self.trim(0);
                 self.stream.allocate(SF_DEVICE_MEMORY, bytes)
@@ -109,7 +112,7 @@ impl Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         self.trim(0);
-        for (kind, block) in self.in_graphs.get_mut().unwrap().drain(..) {
+        for (kind, block) in self.kept.get_mut().unwrap().drain(..) {
             // SAFETY: the block has left the list, and a graph may not outlive its queue.
             unsafe { self.stream.release(kind, block.address) };
         }
@@ -128,8 +131,8 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        if self.is_in_graph || self.pool.is_capturing() {
-            return self.pool.in_graphs.lock().unwrap().push((SF_DEVICE_MEMORY, self.block));
+        if self.is_in_graph || *self.loans.get_mut() > 0 || self.pool.is_capturing() {
+            return self.pool.kept.lock().unwrap().push((SF_DEVICE_MEMORY, self.block));
         }
         self.pool.free.lock().unwrap().push_back(self.block);
         self.pool.trim(self.pool.stream.device.memory / CACHED_FRACTION);
@@ -149,7 +152,7 @@ impl PinnedMemory {
 impl Drop for PinnedMemory {
     fn drop(&mut self) {
         if self.pool.is_capturing() {
-            return self.pool.in_graphs.lock().unwrap().push((SF_MAPPED_MEMORY, self.block));
+            return self.pool.kept.lock().unwrap().push((SF_MAPPED_MEMORY, self.block));
         }
         // SAFETY: the memory came from `pin`, and this is its only owner.
         unsafe { self.pool.stream.release(SF_MAPPED_MEMORY, self.block.address) };

@@ -19,8 +19,8 @@ pub struct State {
 #[derive(Default)]
 pub struct Scratch<const CLEARS_ALL: bool> {
     memory: Option<Memory>,
-    /// The capture that it was last cleared in, or 0 for outside one. A graph clears it at each
-    /// replay, and may never be replayed.
+    /// The capture that it was last cleared in, or 0 for outside one. Each graph clears it for
+    /// itself, since another may never be replayed.
     cleared_in: Option<u64>,
 }
 

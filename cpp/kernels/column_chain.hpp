@@ -40,7 +40,7 @@ struct ColumnChain {
     const LookBack<W, Join> look_back{thread, join, shared.look_back, args};
     const sf_lines& lines = args.lines;
     // Neighbouring strips have neighbouring tickets, so that whole rows are read at about one time.
-    const u32 ticket = look_back.take_only_ticket(), chains = args.extent / u32(lines.pieces);
+    const u32 ticket = look_back.take_tile(true), chains = args.extent / u32(lines.pieces);
     const u32 chain = ticket % chains, position = ticket / chains,
               strips = chains / u32(lines.count);
     const u32 pack = thread.index() % kStrip, member = thread.index() / kStrip;
@@ -81,6 +81,7 @@ struct ColumnChain {
       if (r < valid) put_pack(Out{}, args, start + r * lines.width, results, lines.width - column);
       before = after;
     }
+    look_back.check_out();
   }
 
  private:
@@ -89,25 +90,34 @@ struct ColumnChain {
                                    u32 position, Row total) {
     const sf_args& args = join.op.args;
     const u32 chains = args.extent / u32(args.lines.pieces), lane = thread.lane();
-    Word* level = static_cast<Word*>(after_header(args)) +
+    Word* first = static_cast<Word*>(after_header(args)) +
                   (u64(chain) * kStrip + thread.warp()) * kSlotWords<Row>;
     const u64 stride = u64(chains) * kStrip * kSlotWords<Row>;
+    const u32 pieces = u32(args.lines.pieces), top = highest_bit(position | 1) / kLog2<W>;
+    const auto slot = [&](u32 level, u32 index) {
+      SF_NO_UNROLL
+      for (u32 below = 0; below < level; ++below) index += pieces >> below * kLog2<W>;
+      return first + index * stride;
+    };
+    if (pieces > 1 && lane == 0) publish(slot(0, position), total, tag);
+
+    // A tile that closes groups must do so from the lowest up. Any other starts with the oldest.
+    const bool goes_up = position % W == W - 1;
     Row carry = total;
-    bool has_carry = false, closes = true;
+    bool has_carry = false, closes = goes_up;
     SF_NO_UNROLL
-    for (u32 slots = u32(args.lines.pieces); slots > 0;
-         level += slots * stride, slots /= W, position /= W) {
-      if (closes && lane == 0) publish(level + position * stride, total, tag);
-      const u32 count = position % W;
+    for (u32 step = 0; step <= top; ++step) {
+      const u32 level = goes_up ? step : top - step, own = position >> level * kLog2<W>,
+                count = own % W;
       closes &= count == W - 1;
       if (count == 0) continue;
       Row value = total;
-      if (lane < count) await(level + (position - count + lane) * stride, tag, 0, value);
-      const Row through = scan_lanes<W>(thread, join, value),
-                group = shuffle(thread, through, count - 1);
-      carry = choose(has_carry, join(group, carry), group);
+      if (lane < count) await(slot(level, own - count + lane), tag, 0, value);
+      const Row group = shuffle(thread, scan_lanes<W>(thread, join, value, count), count - 1);
+      carry = choose(has_carry, join(choose(goes_up, group, carry), choose(goes_up, carry, group)),
+                     group);
       has_carry = true;
-      total = join(group, total);
+      if (closes && lane == 0) publish(slot(level + 1, own / W), join(carry, total), tag);
     }
     return carry;
   }

@@ -59,20 +59,14 @@ struct LookBack {
     return shared.tile;
   }
 
-  // For a kernel whose last tile does not wait for all others. The fences let it know, from its
-  // ticket alone, that they have read the epoch.
-  SF_DEVICE u32 take_only_ticket() const {
-    if (thread.index() == 0) {
-      shared.tag = load_relaxed(epoch()) + 2;
-      fence();
-      shared.tile = fetch_increment(next_ticket());
-      if (shared.tile == args.extent - 1) {
-        fence();
-        end_epoch();
-      }
+  // For a kernel whose last tile does not wait for all others: each block checks out after
+  // `take_tile`, and the last to do so ends the epoch.
+  SF_DEVICE void check_out() const {
+    u32* count = next_ticket() + 1;
+    if (args.extent > 1 && thread.index() == 0 && fetch_increment(count) == args.extent - 1) {
+      store_relaxed(count, 0u);
+      end_epoch();
     }
-    thread.barrier();
-    return shared.tile;
   }
 
   SF_DEVICE void publish_total(u32 tile, T total) const {

@@ -92,14 +92,6 @@ sf_status find_overlap(sf_kernel* kernel) {
   return SF_OK;
 }
 
-// While any thread captures a graph, CUDA refuses to allocate, load or wait unless it is told that
-// the capture does not depend on that.
-struct BesideCapture {
-  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-  BesideCapture() { cudaThreadExchangeStreamCaptureMode(&mode); }
-  ~BesideCapture() { cudaThreadExchangeStreamCaptureMode(&mode); }
-};
-
 #else
 
 using Properties = hipDeviceProp_t;
@@ -132,11 +124,17 @@ sf_status on_device(sf_stream* stream, Action action) {
 
 sf_status find_context(sf_stream*) { return SF_OK; }
 
-struct BesideCapture {};
-
 sf_status find_overlap(sf_kernel*) { return SF_OK; }
 
 #endif
+
+// While any thread captures a graph, the runtime refuses to allocate, load or wait unless it is
+// told that the capture does not depend on that.
+struct BesideCapture {
+  SF_RUNTIME(StreamCaptureMode) mode = SF_RUNTIME(StreamCaptureModeRelaxed);
+  BesideCapture() { (void)SF_RUNTIME(ThreadExchangeStreamCaptureMode)(&mode); }
+  ~BesideCapture() { (void)SF_RUNTIME(ThreadExchangeStreamCaptureMode)(&mode); }
+};
 
 #define SF_ON_DEVICE(stream, call) on_device(stream, [&] { return check(call); })
 #define SF_UNCAPTURED(stream, call) SF_ON_DEVICE(stream, ((void)BesideCapture(), call))
@@ -307,7 +305,7 @@ sf_status find_kernel(sf_stream* stream, const char* name, unsigned width, sf_ke
 
 sf_status load_module(sf_stream* stream, const void* image, sf_kernel* run, sf_kernel* describe) {
   return on_device(stream, [&] {
-    [[maybe_unused]] const BesideCapture beside;
+    const BesideCapture beside;
     SF_TRY(the_driver().load_module(&run->module, image));
     describe->module = run->module;
     SF_TRY(the_driver().get_function(&run->handle, run->module, "run"));

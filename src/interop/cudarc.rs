@@ -3,22 +3,23 @@
 //! Its `DevicePtr` is a safe trait that anyone can implement, so only its own three types are taken.
 
 use crate::ends::array_inits;
-use crate::gpu::{Adopted, Program, Stream};
+use crate::gpu::{Adopted, Memory, Program, Stream};
 use crate::home::Home;
 use crate::loan::follow;
 use crate::placement::Operands;
 use crate::source::{Cursor, Sink, array_source};
 use crate::{
-    Buffer, Device, Element, Error, Input, Number, Output, Queue, Result, Slice, SliceMut,
+    Buffer, Device, Element, Error, Input, Number, Output, Pinned, Queue, Result, Slice, SliceMut,
 };
 use cudarc::driver::sys::CUdeviceptr;
 use cudarc::driver::{
-    CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, LaunchArgs,
-    PushKernelArg, SyncOnDrop,
+    CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, HostSlice,
+    LaunchArgs, PushKernelArg, SyncOnDrop,
 };
 use scanfold_probe::Backend;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 impl Queue {
     /// A queue whose calls go on a stream of cudarc's, in its context.
@@ -164,13 +165,14 @@ outputs!(&mut CudaSlice<T> => |slice| *slice, CudaViewMut<'_, T> => |view| view,
 /// A buffer on loan to a stream of cudarc's: a kernel's argument, and a `DevicePtr` for its libraries
 /// and copies. Keep it until that work is enqueued. Work on the stream comes after earlier calls on the
 /// buffer, and before later ones.
-#[derive(Debug)]
 pub struct OnStream<'a, T, const WRITABLE: bool> {
     address: CUdeviceptr,
     len: usize,
     device: &'a Device,
     stream: &'a Arc<CudaStream>,
-    borrow: PhantomData<&'a [T]>,
+    memory: &'a Memory,
+    /// It stays on its thread, whose own the stream may be.
+    borrow: PhantomData<*const T>,
 }
 
 impl<T: Element> Buffer<T> {
@@ -201,11 +203,14 @@ impl<'a, T, const WRITABLE: bool> OnStream<'a, T, WRITABLE> {
     {
         let device = buffer.device();
         order(device, stream, true)?;
+        let memory = buffer.memory().expect("it is in the stream's context");
+        memory.loans.fetch_add(1, Ordering::Relaxed);
         Ok(Self {
             address: buffer.as_ptr() as CUdeviceptr,
             len: buffer.len(),
             device,
             stream,
+            memory,
             borrow: PhantomData,
         })
     }
@@ -223,7 +228,9 @@ impl<'a, T, const WRITABLE: bool> OnStream<'a, T, WRITABLE> {
 impl<T, const WRITABLE: bool> Drop for OnStream<'_, T, WRITABLE> {
     fn drop(&mut self) {
         let own = shared_stream(self.device, self.stream).expect("the loan checked it");
-        own.defer(order(self.device, self.stream, false));
+        let ordered = order(self.device, self.stream, false);
+        self.memory.loans.fetch_sub(usize::from(ordered.is_ok()), Ordering::Relaxed);
+        own.defer(ordered);
     }
 }
 
@@ -276,5 +283,26 @@ unsafe impl<'a, 'b: 'a, T, const WRITABLE: bool> PushKernelArg<&'b OnStream<'_, 
 unsafe impl<'a, 'b: 'a, T> PushKernelArg<&'b mut OnStream<'_, T, true>> for LaunchArgs<'a> {
     fn arg(&mut self, buffer: &'b mut OnStream<'_, T, true>) -> &mut Self {
         self.arg(&buffer.address)
+    }
+}
+
+/// cudarc does not wait for a copy of a bare slice, which only ordinary memory makes up for.
+impl<T: Number> HostSlice<T> for Pinned<T> {
+    fn len(&self) -> usize {
+        <[T]>::len(self)
+    }
+
+    unsafe fn stream_synced_slice<'a>(
+        &'a self,
+        stream: &'a CudaStream,
+    ) -> (&'a [T], SyncOnDrop<'a>) {
+        (self, SyncOnDrop::sync_stream(stream))
+    }
+
+    unsafe fn stream_synced_mut_slice<'a>(
+        &'a mut self,
+        stream: &'a CudaStream,
+    ) -> (&'a mut [T], SyncOnDrop<'a>) {
+        (self, SyncOnDrop::sync_stream(stream))
     }
 }

@@ -62,6 +62,11 @@ fn positions_and_masks_follow_the_view() {
     assert_eq!(q.along_axis(Axis(0)).differences(&x.t()), Ok(array![[1, 7], [8, -5], [0, 6]]));
     assert_eq!(q.min_loc(masked(x.t(), x.mapv(|v| v > 1).t()), Ties::First), Ok(Some((3, 2))));
     assert_eq!(q.sum(keep.mapv(u8::from).broadcast([4, 3]).unwrap()), Ok(8));
+    let endless = ndarray::arr0(1u64);
+    assert!(matches!(
+        q.sum(endless.broadcast(usize::MAX / 8 + 1).unwrap()),
+        Err(Error::OutOfMemory { .. })
+    ));
 
     let (offsets, mut sums) = (array![6u8, 9, 2, 9, 0], array![0, 5, 0]);
     q.segments(offsets.slice(s![..;-2])).sum(&x, sums.slice_mut(s![..;2])).unwrap();
