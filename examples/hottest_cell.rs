@@ -18,7 +18,7 @@ fn main() -> scanfold::Result<()> {
     let fluid = masked(&field, &is_fluid);
 
     let (at, hottest) = q.max_loc(fluid, Ties::First)?.expect("some cell holds fluid");
-    assert_eq!((unravel(at, &SHAPE)?, hottest), (vec![12, 60, 80], 898.0));
+    assert_eq!((unravel(at, &SHAPE)?, hottest), ([12, 60, 80], 898.0));
 
     let mut levels = vec![0u8; plane];
     q.along(&SHAPE, 0).max_loc(fluid, &mut levels, Ties::First)?;

@@ -130,7 +130,8 @@ impl Queue {
     }
 
     /// [`inclusive_scan_from`](Self::inclusive_scan_from), which in the same pass combines `init` and
-    /// every element into `total`, an array of one element. If that is a buffer, it does not wait.
+    /// every element into `total`, an array of one element. If that is a buffer, it does not wait. For a
+    /// variable, pass `std::slice::from_mut(&mut total)`.
     ///
     /// # Errors
     /// `total` or `init` is an array of another length, or as for [`inclusive_scan`](Self::inclusive_scan).

@@ -9,8 +9,9 @@ use ndarray::{
     Array, ArrayD, ArrayRef, ArrayViewD, ArrayViewMutD, Axis, Dimension, IxDyn, RemoveAxis,
 };
 
-/// What [`Queue::along_axis`] returns. Each method is that of [`Lines`], but returns a new array: a
-/// reduction's lacks the axis, and a scan's has the input's shape.
+/// What [`Queue::along_axis`] returns. Its methods return new arrays: a reduction's lacks the axis, and
+/// a scan's has the input's shape. For a lazy input, or the other methods of [`Lines`], give the arrays to
+/// [`Queue::along`], as in `q.along(a.shape(), 1).inclusive_scan(cast(&a), &mut wide, Sum)`.
 ///
 /// Each fails if the array has no such axis, the mask does not fit, or memory cannot be had.
 #[derive(Clone, Debug)]
@@ -121,6 +122,27 @@ macro_rules! reductions {
     )*};
 }
 
+macro_rules! locations {
+    ($($name:ident),*) => {$(
+        #[doc = concat!("The positions and values of [`Lines::", stringify!($name), "`].")]
+        #[allow(clippy::type_complexity)]
+        pub fn $name<T: Element, D: RemoveAxis>(&self, array: &ArrayRef<T, D>, ties: Ties) -> Result<(Array<usize, D::Smaller>, Array<T, D::Smaller>)> {
+            let mut values = None;
+            // SAFETY: the one call writes every line's result to both, and reads none.
+            let positions = unsafe {
+                self.reduced(array, |_, _, _, positions| {
+                    let found = self.reduced(array, |lines, input, mask, output| match mask {
+                        Some(mask) if const { IS_MASKED } => lines.$name(masked(input, mask), positions, output, ties),
+                        _ => lines.$name(input, positions, output, ties),
+                    });
+                    found.map(|found| values = Some(found))
+                })
+            }?;
+            Ok((positions, values.expect("the call succeeded")))
+        }
+    )*};
+}
+
 #[allow(clippy::missing_errors_doc)]
 impl<const IS_MASKED: bool> AlongAxis<'_, IS_MASKED> {
     reductions! {
@@ -139,6 +161,8 @@ impl<const IS_MASKED: bool> AlongAxis<'_, IS_MASKED> {
         /// See [`Lines::norm2`].
         norm2<T: Float>() -> T;
     }
+
+    locations!(max_loc_val, min_loc_val);
 
     /// # Safety
     /// `call` must write all of its output, and read none.

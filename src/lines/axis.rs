@@ -58,7 +58,7 @@ pub fn element_count(shape: &[usize]) -> Result<usize> {
 }
 
 /// The subscripts of a flat position in a row-major array. For a column-major one, reverse the shape
-/// and the result.
+/// and the result. A shape that is an array gives an array, which can index ndarray's.
 ///
 /// ```
 /// assert_eq!(scanfold::unravel(7, &[2, 3, 2])?, [1, 0, 1]);
@@ -68,12 +68,15 @@ pub fn element_count(shape: &[usize]) -> Result<usize> {
 /// # Errors
 /// The position is not within the shape.
 #[doc(alias = "unravel_index", alias = "ind2sub")]
-pub fn unravel(position: usize, shape: &[usize]) -> Result<Vec<usize>> {
+pub fn unravel<S>(position: usize, shape: &S) -> Result<S::Owned>
+where
+    S: AsRef<[usize]> + ToOwned<Owned: AsMut<[usize]>> + ?Sized,
+{
+    let (mut subscripts, shape, mut rest) = (shape.to_owned(), shape.as_ref(), position);
     if position >= element_count(shape)? {
         return Err(Error::Shape(format!("position {position} is not within shape {shape:?}")));
     }
-    let (mut subscripts, mut rest) = (shape.to_vec(), position);
-    for subscript in subscripts.iter_mut().rev() {
+    for subscript in subscripts.as_mut().iter_mut().rev() {
         (*subscript, rest) = (rest % *subscript, rest / *subscript);
     }
     Ok(subscripts)

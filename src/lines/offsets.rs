@@ -36,8 +36,13 @@ impl Queue {
     /// [`validated`](Lines::validated).
     ///
     /// ```
-    /// let mut sums = [0; 3];
-    /// scanfold::Queue::auto()?.segments(&[0u32, 2, 2, 5]).sum(&[1, 2, 3, 4, 5], &mut sums)?;
+    /// use scanfold::{Queue, ops::Sum};
+    ///
+    /// // From lengths: the first offset stays zero.
+    /// let q = Queue::auto()?;
+    /// let (mut offsets, mut sums) = (q.zeros::<u32>(4)?, [0; 3]);
+    /// q.inclusive_scan(&[2, 0, 3], offsets.slice_mut(1..)?, Sum)?;
+    /// q.segments(&offsets).sum(&[1, 2, 3, 4, 5], &mut sums)?;
     /// assert_eq!(sums, [3, 0, 12]);
     /// # Ok::<(), scanfold::Error>(())
     /// ```

@@ -57,7 +57,10 @@ fn a_large_view_is_copied_on_several_threads() {
 fn positions_and_masks_follow_the_view() {
     let (q, x) = (Queue::cpu(), array![[1, 9, 9], [7, 2, 8]]);
     let (backwards, keep) = (x.slice(s![..;-1, ..;-1]), array![false, true, true]);
-    assert_eq!(q.along_axis(Axis(1)).max_loc(&backwards, Ties::Last), Ok(array![0, 1]));
+    assert_eq!(
+        q.along_axis(Axis(1)).max_loc_val(&backwards, Ties::Last),
+        Ok((array![0, 1], array![8, 9]))
+    );
     assert_eq!(q.along_axis(Axis(1)).masked(&keep).max_val(&backwards), Ok(array![7, 9]));
     assert_eq!(q.along_axis(Axis(0)).differences(&x.t()), Ok(array![[1, 7], [8, -5], [0, 6]]));
     assert_eq!(q.min_loc(masked(x.t(), x.mapv(|v| v > 1).t()), Ties::First), Ok(Some((3, 2))));

@@ -322,7 +322,8 @@ fn other_layouts() {
     let (q, mut tops) = (Queue::cpu(), [0; 8]);
     q.along(&[2, 3, 4], 1).column_major().reduce(&values, &mut tops, 0, Max).unwrap();
     assert_eq!(tops, [4, 5, 10, 11, 16, 17, 22, 23]);
-    assert_eq!(unravel(23, &[2, 3, 4]), Ok(vec![1, 2, 3]));
+    assert_eq!(unravel(23, &[2, 3, 4]), Ok([1, 2, 3]));
+    assert_eq!(unravel(5, &[2, 3][..]), Ok(vec![1, 2]));
     for (shape, strides) in
         [(&[2, 3][..], &[1][..]), (&[2, 13], &[12, 1]), (&[2, 2], &[isize::MIN, isize::MAX])]
     {
