@@ -146,17 +146,24 @@ SF_DEVICE void forget(Vector& v) {
 
 #elif SF_LANGUAGE_HIP
 
+// Clang has deprecated HIP's own atomics, and ROCm 5's has no others.
+#if __has_builtin(__scoped_atomic_load_n)
+#define SF_ATOMIC(verb, scope, hip_scope, ...) \
+  __scoped_atomic_##verb##_n(__VA_ARGS__, __ATOMIC_RELAXED, __MEMORY_SCOPE_##scope)
+#else
+#define SF_ATOMIC(verb, scope, hip_scope, ...) \
+  __hip_atomic_##verb(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_##hip_scope)
+#endif
+
 template <class T>
 SF_DEVICE T load_relaxed(const T* from) {
-  return __hip_atomic_load(from, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  return SF_ATOMIC(load, DEVICE, AGENT, from);
 }
 template <class T>
 SF_DEVICE void store_relaxed(T* to, T value) {
-  __hip_atomic_store(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  SF_ATOMIC(store, DEVICE, AGENT, to, value);
 }
-SF_DEVICE void store_to_host(Word* to, Word value) {
-  __hip_atomic_store(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
-}
+SF_DEVICE void store_to_host(Word* to, Word value) { SF_ATOMIC(store, SYSTEM, SYSTEM, to, value); }
 
 #elif SF_LANGUAGE_SYCL
 

@@ -15,6 +15,8 @@ use std::ffi::c_void;
 
 /// A tile may start this far after an aligned element, and holds those between too.
 const SLACK: u64 = 16;
+/// One round of the banks of shared memory.
+const BANK_BYTES: u64 = 128;
 /// Kernels count along a piece in 32 bits.
 const LONGEST_PIECE: u64 = 1 << 30;
 
@@ -287,8 +289,12 @@ impl Context {
         let (groups, room) =
             (threads / width, threads * u64::from(job.kernel.shape.thread_count) - SLACK);
         assert!(width <= threads && threads <= room, "a tile has an element for each thread");
-        // An odd share spreads the groups over the banks of shared memory.
-        let share = ((room / (groups * width)).min(len.div_ceil(groups) + 1) - 1) | 1;
+        // A share that is odd, and not nearly a whole round of the banks, spreads the groups over them.
+        let most = ((room / (groups * width)).min(len.div_ceil(groups) + 1) - 1) | 1;
+        let spreads = |share: &u64| {
+            (4..=BANK_BYTES - 4).contains(&(share * width * job.element_bytes as u64 % BANK_BYTES))
+        };
+        let share = (1..=most).rev().step_by(2).take(4).find(spreads).unwrap_or(most);
         let is_busy = scans && count >= NARROW_BLOCKS_PER_UNIT * u64::from(self.device().units);
         let least = if is_busy { len.min(LONGEST_PIECE) } else { 4 * PIECE_ROWS };
         let piece = least.next_multiple_of(groups * share).min(len);

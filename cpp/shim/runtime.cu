@@ -88,7 +88,7 @@ sf_status find_overlap(sf_kernel* kernel) {
   int architecture = 0, driver = 0;
   SF_TRY(the_driver().get_attribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel->handle));
   SF_TRY(cudaDriverGetVersion(&driver));
-  kernel->may_overlap = architecture >= 90 && driver >= 12030 && !getenv("SF_NO_PDL");
+  kernel->may_overlap = architecture >= 90 && driver >= 12030;
   return SF_OK;
 }
 
