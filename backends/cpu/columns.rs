@@ -149,15 +149,14 @@ fn fold_unit<V: Element, T: Element>(
                 let first = values.split_off(..step.min(values.len())).expect("it is within them");
                 totals.extend(first.iter().map(|value| lift(*value)));
             }
-            // Four rows at a time spare most of the totals' loads and stores.
-            let mut fours = values.chunks_exact(4 * step);
-            for four in &mut fours {
+            // Four rows at a time spare most loads and stores of the totals, if those are plain.
+            while let Some(four) = commutes.then(|| values.split_off(..4 * step)).flatten() {
                 let [a, b, c, d] = [0, 1, 2, 3].map(|row| &four[row * step..][..step]);
                 for (at, total) in totals[..step].iter_mut().enumerate() {
                     *total = join(*total, join(join(lift(a[at]), lift(b[at])), join(lift(c[at]), lift(d[at]))));
                 }
             }
-            for rows in fours.remainder().chunks(step) {
+            for rows in values.chunks(step) {
                 totals.iter_mut().zip(rows).for_each(|(total, value)| *total = join(*total, lift(*value)));
             }
         }

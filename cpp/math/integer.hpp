@@ -24,6 +24,16 @@ SF_DEVICE U raw(T value) {
   return U(UnsignedOf<sizeof(T)>(value));
 }
 
+// ptxas 13.0 widens a 16-bit negation of -32768 to +32768. Hiding the word keeps its arithmetic at
+// 32 bits, where no sum or product can become such a negation.
+template <class T, class U>
+SF_DEVICE T wrapped(U word) {
+#if SF_PASS_CUDA
+  if constexpr (sizeof(T) == 2) asm("" : "+r"(word));
+#endif
+  return T(word);
+}
+
 template <class T>
 SF_DEVICE T lowest() {
   return kSigned<T> ? T(raw(T(1)) << (kBits<T> - 1)) : T(0);
@@ -59,9 +69,9 @@ SF_INTEGER(T, rotate_left, T a, u32 count) {
 }
 SF_INTEGER(T, rotate_right, T a, u32 count) { return rotate_left(a, 0 - count); }
 
-SF_INTEGER(T, add, T a, T b) { return T(raw(a) + raw(b)); }
-SF_INTEGER(T, sub, T a, T b) { return T(raw(a) - raw(b)); }
-SF_INTEGER(T, mul, T a, T b) { return T(raw(a) * raw(b)); }
+SF_INTEGER(T, add, T a, T b) { return wrapped<T>(raw(a) + raw(b)); }
+SF_INTEGER(T, sub, T a, T b) { return wrapped<T>(raw(a) - raw(b)); }
+SF_INTEGER(T, mul, T a, T b) { return wrapped<T>(raw(a) * raw(b)); }
 SF_INTEGER(T, neg, T a) { return sub(T(0), a); }
 SF_INTEGER(T, abs, T a) { return choose(a < T(0), neg(a), a); }
 SF_INTEGER(T, signum, T a) { return T(int(T(0) < a) - int(a < T(0))); }

@@ -62,4 +62,17 @@ fn check(bodies: u8, table: impl Function<((u8, Inputs),), Output = (u128, f64)>
     }
 }
 
+/// ptxas gets each of these wrong as a 16-bit negation.
+#[test]
+fn the_least_i16_negates_to_itself() {
+    let widened = op!(|v: i16| [-v as i32, v.abs() as i32, (v * -1) as i32, (!v + 1) as i32]);
+    for q in compiling_queues() {
+        assert_eq!(
+            q.upload(map(&[i16::MIN], widened)).unwrap().to_vec().unwrap(),
+            [[-32_768; 4]],
+            "{q:?}"
+        );
+    }
+}
+
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
