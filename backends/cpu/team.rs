@@ -37,10 +37,15 @@ struct Team {
     panics: Mutex<Vec<Box<dyn Any + Send>>>,
 }
 
-/// The threads worth using for `work`, where each needs `share`. Small work never touches the pool.
+/// The threads worth using for `work`, where each of the first few needs `share`. Small work never touches the pool.
 #[inline]
 pub fn threads_for(work: usize, share: usize, runs_closure: bool) -> Threads {
-    let count = if work < 2 * share { 1 } else { rayon::current_num_threads().min(work / share) };
+    let count = match work / share {
+        ..2 => 1,
+        // Helpers wake each other, so beyond the first few they cost the caller nothing.
+        few @ 2..FAN_OUT => rayon::current_num_threads().min(few),
+        _ => rayon::current_num_threads().min(work / share.div_ceil(2)),
+    };
     Threads { count, runs_closure }
 }
 

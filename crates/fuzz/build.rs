@@ -106,6 +106,8 @@ impl Writer {
             5..=8 => self.pick(NUMBER_FORMS),
             _ => self.pick(if FLOATS.contains(&ty) { FLOAT_FORMS } else { INTEGER_FORMS }),
         };
+        // Rust refuses to negate an unsigned literal.
+        let form = if form == "(-@)" && ty.starts_with('u') { "@.wrapping_neg()" } else { form };
         let fill = |symbol: char| match symbol {
             '@' => self.expression(ty, below),
             '#' => self.expression("u32", below.min(1)),
