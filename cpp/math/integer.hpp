@@ -34,6 +34,23 @@ SF_DEVICE T wrapped(U word) {
   return T(word);
 }
 
+// NVVM 13.0 turns `a < 0 ? a : 0` into a minimum, which gives -0 where Rust gives +0. It cannot
+// when it does not see that the floats compared are those chosen between.
+template <class T>
+SF_DEVICE T compared(T value) {
+  return value;
+}
+#if SF_PASS_CUDA
+SF_DEVICE f32 compared(f32 value) {
+  asm("" : "+f"(value));
+  return value;
+}
+SF_DEVICE f64 compared(f64 value) {
+  asm("" : "+d"(value));
+  return value;
+}
+#endif
+
 template <class T>
 SF_DEVICE T lowest() {
   return kSigned<T> ? T(raw(T(1)) << (kBits<T> - 1)) : T(0);
@@ -49,13 +66,15 @@ SF_DEVICE T highest() {
 
 SF_INTEGER(bool, eq, T a, T b) { return a == b; }
 SF_INTEGER(bool, ne, T a, T b) { return !(a == b); }
-SF_INTEGER(bool, lt, T a, T b) { return a < b; }
-SF_INTEGER(bool, gt, T a, T b) { return b < a; }
-SF_INTEGER(bool, le, T a, T b) { return a < b || a == b; }
-SF_INTEGER(bool, ge, T a, T b) { return b < a || a == b; }
+SF_INTEGER(bool, lt, T a, T b) { return compared(a) < compared(b); }
+SF_INTEGER(bool, gt, T a, T b) { return lt(b, a); }
+SF_INTEGER(bool, le, T a, T b) { return lt(a, b) || a == b; }
+SF_INTEGER(bool, ge, T a, T b) { return le(b, a); }
 SF_INTEGER(T, min, T a, T b) { return choose(b < a, b, a); }
 SF_INTEGER(T, max, T a, T b) { return choose(a < b, b, a); }
-SF_INTEGER(T, clamp, T a, T low, T high) { return choose(a < low, low, choose(high < a, high, a)); }
+SF_INTEGER(T, clamp, T a, T low, T high) {
+  return choose(lt(a, low), low, choose(lt(high, a), high, a));
+}
 
 SF_INTEGER(T, bit_and, T a, T b) { return T(a & b); }
 SF_INTEGER(T, bit_or, T a, T b) { return T(a | b); }

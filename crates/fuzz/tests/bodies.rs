@@ -75,4 +75,14 @@ fn the_least_i16_negates_to_itself() {
     }
 }
 
+/// NVVM would make each of these a minimum, which is -0.
+#[test]
+fn a_choice_between_zeros_keeps_its_sign() {
+    let chosen = op!(|v: f32| [if v < 0.0 { v } else { 0.0 }, 0.0f32.clamp(v, v)]);
+    for q in compiling_queues() {
+        let found = q.upload(map(&[-0.0f32], chosen)).unwrap().to_vec().unwrap();
+        assert_eq!(found[0].map(f32::to_bits), [0, 0], "{q:?}");
+    }
+}
+
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
