@@ -51,18 +51,9 @@ pub fn run(words: Vec<String>) -> Outcome {
     let mut bench = Bench { table, q };
     bench.table.pytorch = time_pytorch();
     let differences = [(Difference, Floor(1.03)), (DifferenceInPlace, Floor(1.05))];
-    bench.large::<u8>(&[
-        (Scan, Floor(1.12)),
-        differences[0],
-        differences[1],
-        (MaxLoc, Floor(1.08)),
-    ])?;
-    bench.large::<i16>(&[
-        (Scan, Floor(1.12)),
-        differences[0],
-        differences[1],
-        (MaxLoc, Floor(1.08)),
-    ])?;
+    let narrow = [(Scan, Floor(1.12)), differences[0], differences[1], (MaxLoc, Floor(1.08))];
+    bench.large::<u8>(&narrow)?;
+    bench.large::<i16>(&narrow)?;
     bench.large::<i32>(&[
         (Scan, Floor(1.08)),
         differences[0],
