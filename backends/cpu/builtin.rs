@@ -1,12 +1,12 @@
 //! Scan and reduce with a built-in operator: decides on threads, and runs the SIMD kernels.
 
-use super::chained::{self, ChunkScan, Chunks};
+use super::chained::{self, ChunkScan, Chunks, Schedule};
 use super::level::dispatch;
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::simd_scan::{self, Mode};
 use super::staged::Flow;
-use super::tuning::{BYTES_PER_THREAD, SHORT, is_large};
+use super::tuning::{BYTES_PER_THREAD, CACHED_BYTES, PREFETCH_BYTES, SHORT, is_large};
 use super::{Level, Pass, closure, simd_reduce, streaming, team, tiny, unoptimised};
 use crate::call::Start;
 
@@ -76,15 +76,16 @@ pub fn scan<M: Monoid>(
     if !M::ANY_ORDER && pass.len() <= tiny::MOST {
         return tiny::scan::<M>(pass, carry, start.is_exclusive());
     }
-    let mode = Mode { exclusive: start.is_exclusive(), streams: streaming::is_worthwhile(&pass) };
-    let kernel =
-        Kernel { level, monoid, carry, mode, is_large: is_large(size_of_val(pass.input())) };
-    let (len, threads) =
-        (pass.len(), team::threads_for(size_of_val(pass.input()), BYTES_PER_THREAD, false));
+    let (len, bytes) = (pass.len(), size_of_val(pass.input()));
+    let (exclusive, streams) = (start.is_exclusive(), streaming::is_worthwhile(&pass));
+    let kernel = Kernel { level, monoid, carry, exclusive, streams };
+    let threads = team::threads_for(bytes, BYTES_PER_THREAD, false);
     let total = if threads.count == 1 {
-        kernel.scan(pass, None)
+        kernel.scan(pass, None, if is_large(bytes) { PREFETCH_BYTES } else { 0 })
     } else {
-        chained::scan(&kernel, &pass, Chunks::of::<M::Lane>(len), threads)
+        let fits = bytes <= threads.count * CACHED_BYTES;
+        let schedule = if fits { Schedule::TotalsFirst } else { Schedule::Overlapped };
+        chained::scan(&kernel, &pass, Chunks::of::<M::Lane>(len), threads, schedule)
     };
     with_init(monoid, carry, total)
 }
@@ -96,8 +97,8 @@ pub fn scan_staged<M: Monoid>(
     start: Start<M::Lane>,
 ) -> M::Lane {
     let carry = start.init().map_or(M::IDENTITY, |init| monoid.encode(init));
-    let mode = Mode { exclusive: start.is_exclusive(), streams: flow.streams() };
-    let total = chained::scan_staged(&Kernel { level, monoid, carry, mode, is_large: false }, flow);
+    let (exclusive, streams) = (start.is_exclusive(), flow.streams());
+    let total = chained::scan_staged(&Kernel { level, monoid, carry, exclusive, streams }, flow);
     with_init(monoid, carry, total)
 }
 
@@ -111,8 +112,8 @@ struct Kernel<M: Monoid> {
     level: Level,
     monoid: M,
     carry: M::Lane,
-    mode: Mode,
-    is_large: bool,
+    exclusive: bool,
+    streams: bool,
 }
 
 impl<M: Monoid> ChunkScan<M::Lane> for Kernel<M> {
@@ -129,17 +130,18 @@ impl<M: Monoid> ChunkScan<M::Lane> for Kernel<M> {
 
     #[inline(never)]
     fn total(&self, chunk: &[M::Lane]) -> M::Lane {
-        let (monoid, prefetches) = (self.monoid, self.is_large);
+        let monoid = self.monoid;
         if const { M::ANY_ORDER } {
-            reduce_chunk(self.level, monoid, chunk, prefetches)
+            reduce_chunk(self.level, monoid, chunk, false)
         } else {
-            dispatch!(self.level, simd => simd_scan::total(simd, monoid, chunk, prefetches))
+            dispatch!(self.level, simd => simd_scan::total(simd, monoid, chunk))
         }
     }
 
     #[inline(always)]
-    fn scan(&self, chunk: Pass<'_, M::Lane>, carry: Option<M::Lane>) -> M::Lane {
-        scan_chunk(self.level, self.monoid, chunk, carry.unwrap_or(self.carry), self.mode)
+    fn scan(&self, chunk: Pass<'_, M::Lane>, carry: Option<M::Lane>, ahead: usize) -> M::Lane {
+        let mode = Mode { exclusive: self.exclusive, streams: self.streams, ahead };
+        scan_chunk(self.level, self.monoid, chunk, carry.unwrap_or(self.carry), mode)
     }
 }
 

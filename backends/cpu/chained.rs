@@ -7,8 +7,9 @@
 
 use super::Pass;
 use super::prefix::Prefix;
+use super::shares::Shares;
 use super::staged::Flow;
-use super::team::{self, Threads, Tickets};
+use super::team::{self, Threads};
 use super::tuning::{CHUNK_BYTES, PATIENCE, is_large};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -67,8 +68,21 @@ pub trait ChunkScan<T>: Sync {
     fn start(&self) -> Option<T>;
     fn combine(&self, left: T, right: T) -> T;
     fn total(&self, chunk: &[T]) -> T;
-    /// What it returns for the first chunk is taken as that chunk's total.
-    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>) -> T;
+    /// What it returns for the first chunk is taken as that chunk's total. Unless `ahead` is
+    /// zero, the thread will next read the input that many bytes further on.
+    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>, ahead: usize) -> T;
+}
+
+/// When a thread scans a chunk that it has totalled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Schedule {
+    /// At once, since a stage holds only one.
+    InTurn,
+    /// After it has totalled another, when the carry is unlikely to be late, and while it fetches a third.
+    Overlapped,
+    /// When all have been totalled, for an input that fits in the threads' caches. Each thread then has the
+    /// same chunks in every call.
+    TotalsFirst,
 }
 
 /// Divides `len` elements into a first chunk of `head`, then chunks of `size`.
@@ -100,6 +114,10 @@ impl Chunks {
     }
 }
 
+/// The next chunk to take, on a cache line of its own.
+#[repr(align(128))]
+struct Tickets(AtomicUsize);
+
 struct Slot<T> {
     /// The total, and the thread that has the chunk in its cache.
     published: OnceLock<(T, usize)>,
@@ -107,6 +125,15 @@ struct Slot<T> {
 }
 
 impl<T: Copy> Slot<T> {
+    /// Uses up patience while the total is late.
+    fn wait(&self, patience: &mut u32) -> Option<(T, usize)> {
+        while self.published.get().is_none() {
+            *patience = patience.checked_sub(1)?;
+            std::hint::spin_loop();
+        }
+        self.published.get().copied()
+    }
+
     fn total(&self) -> T {
         self.published.get().expect("every ticket was taken and finished").0
     }
@@ -128,12 +155,25 @@ pub fn scan<T: Copy + Send + Sync, K: ChunkScan<T>>(
     data: &impl Data<T>,
     chunks: Chunks,
     threads: Threads,
+    schedule: Schedule,
 ) -> T {
     let slots = (0..chunks.count())
         .map(|_| Slot { published: OnceLock::new(), scanned: AtomicBool::new(false) });
     let chain = Chain { kernel, data, chunks, slots: slots.collect(), last: OnceLock::new() };
-    let (tickets, members) = (Tickets::new(chunks.count()), AtomicUsize::new(0));
-    team::run(threads, &|| chain.work(&tickets, members.fetch_add(1, Ordering::Relaxed)));
+    if schedule == Schedule::TotalsFirst {
+        let [totals, scans] = [(); 2].map(|()| Shares::new(chunks.count(), threads.count));
+        team::run(threads, &|| {
+            totals.work(&|index| chain.publish(&mut Default::default(), index, 0));
+            if let Some(carries) = chain.carries() {
+                scans.work(&|index| chain.finish(index, &carries));
+            }
+        });
+    } else {
+        let (tickets, members) = (Tickets(AtomicUsize::new(0)), AtomicUsize::new(0));
+        team::run(threads, &|| {
+            chain.work(&tickets, members.fetch_add(1, Ordering::Relaxed), schedule)
+        });
+    }
     chain.sweep(threads);
     let last = *chain.last.get().expect("every chunk was scanned");
     if K::RETURNS_CARRY {
@@ -148,14 +188,14 @@ pub fn scan_staged<T: Copy + Send + Sync, K: ChunkScan<T>>(kernel: &K, flow: Flo
     let threads = flow.feed.threads();
     let chunks = flow.feed.chunks(threads);
     if threads.count > 1 {
-        return scan(kernel, &flow, chunks, threads);
+        return scan(kernel, &flow, chunks, threads, Schedule::InTurn);
     }
     let (mut stage, mut prefix, mut carry) =
         (Default::default(), Prefix::new(kernel.start()), kernel.start());
     for index in 0..chunks.count() {
         // SAFETY: there is no other thread.
         let total = unsafe {
-            flow.rewrite(&mut stage, chunks.range(index), |chunk| kernel.scan(chunk, carry))
+            flow.rewrite(&mut stage, chunks.range(index), |chunk| kernel.scan(chunk, carry, 0))
         };
         carry = Some(if K::RETURNS_CARRY {
             total
@@ -167,73 +207,107 @@ pub fn scan_staged<T: Copy + Send + Sync, K: ChunkScan<T>>(kernel: &K, flow: Flo
 }
 
 impl<T: Copy + Send + Sync, K: ChunkScan<T>, D: Data<T>> Chain<'_, T, K, D> {
-    fn work(&self, tickets: &Tickets, member: usize) {
+    fn work(&self, tickets: &Tickets, member: usize, schedule: Schedule) {
         let mut prefix = Prefix::new(self.kernel.start());
         let mut stage = D::Stage::default();
-        while let Some(index) = tickets.take() {
-            let total = if index == 0 {
-                self.scan_chunk(&mut stage, 0, prefix.carry())
-                    .expect("only its ticket leads to an unpublished chunk")
+        let take = || {
+            Some(tickets.0.fetch_add(1, Ordering::Relaxed))
+                .filter(|index| *index < self.slots.len())
+        };
+        let (mut next, mut end) = (take(), 0);
+        while let Some(index) = next {
+            self.publish(&mut stage, index, member);
+            let previous_end = std::mem::replace(&mut end, index + 1);
+            if schedule == Schedule::Overlapped {
+                next = take();
+                self.advance(&mut stage, &mut prefix, previous_end, member, next);
             } else {
-                // SAFETY: until its total is published, a chunk belongs to the holder of its ticket.
-                unsafe {
-                    self.data.inspect(&mut stage, self.chunks.range(index), |chunk| {
-                        self.kernel.total(chunk)
-                    })
-                }
-            };
-            self.slots[index].published.get_or_init(|| (total, member));
-            self.advance(&mut stage, &mut prefix, index + 1, member);
+                self.advance(&mut stage, &mut prefix, end, member, None);
+                next = take();
+            }
         }
+        self.advance(&mut stage, &mut prefix, end, member, None);
+    }
+
+    /// Is called once for each chunk.
+    fn publish(&self, stage: &mut D::Stage, index: usize, member: usize) {
+        let total = if index == 0 {
+            self.scan_chunk(stage, 0, self.kernel.start(), 0)
+                .expect("nothing else leads to an unpublished chunk")
+        } else {
+            // SAFETY: until its total is published, a chunk belongs to this call.
+            unsafe {
+                self.data.inspect(stage, self.chunks.range(index), |chunk| self.kernel.total(chunk))
+            }
+        };
+        self.slots[index].published.get_or_init(|| (total, member));
     }
 
     /// Takes in the totals before chunk `end`, and scans the member's own chunks on the way.
-    fn advance(&self, stage: &mut D::Stage, prefix: &mut Prefix<T>, end: usize, member: usize) {
+    fn advance(
+        &self,
+        stage: &mut D::Stage,
+        prefix: &mut Prefix<T>,
+        end: usize,
+        member: usize,
+        next: Option<usize>,
+    ) {
         let mut patience = PATIENCE;
         while prefix.count() < end {
-            if let Some(&(total, owner)) = self.slots[prefix.count()].published.get() {
-                if owner == member {
-                    self.scan_chunk(stage, prefix.count(), prefix.carry());
-                }
-                prefix.push(total, |left, right| self.kernel.combine(left, right));
-            } else if patience == 0 {
-                return;
-            } else {
-                patience -= 1;
-                std::hint::spin_loop();
+            let index = prefix.count();
+            let Some((total, owner)) = self.slots[index].wait(&mut patience) else { return };
+            if owner == member {
+                let ahead =
+                    next.map_or(0, |next| (next - index) * self.chunks.size * size_of::<T>());
+                self.scan_chunk(stage, index, prefix.carry(), ahead);
             }
+            prefix.push(total, |left, right| self.kernel.combine(left, right));
         }
     }
 
-    /// Scans the chunks that were left. All totals are published by now.
-    fn sweep(&self, threads: Threads) {
-        let is_left = |slot: &Slot<T>| !slot.scanned.load(Ordering::Relaxed);
-        let Some(last) = self.slots.iter().rposition(is_left) else { return };
-        let mut prefix = Prefix::new(self.kernel.start());
-        let mut left: Vec<(usize, Option<T>)> = Vec::new();
-        for (index, slot) in self.slots[..=last].iter().enumerate() {
-            left.extend(is_left(slot).then(|| (index, prefix.carry())));
-            prefix.push(slot.total(), |left, right| self.kernel.combine(left, right));
+    /// The carry into each chunk, unless a total is late.
+    fn carries(&self) -> Option<Vec<Option<T>>> {
+        let (mut prefix, mut patience) = (Prefix::new(self.kernel.start()), PATIENCE);
+        let mut carries = Vec::with_capacity(self.slots.len());
+        for slot in &self.slots {
+            carries.push(prefix.carry());
+            prefix
+                .push(slot.wait(&mut patience)?.0, |left, right| self.kernel.combine(left, right));
         }
-        team::for_each(
-            Threads { count: threads.count.min(left.len()), ..threads },
-            left.len(),
-            |at| {
-                self.scan_chunk(&mut D::Stage::default(), left[at].0, left[at].1);
-            },
-        );
+        Some(carries)
+    }
+
+    fn finish(&self, index: usize, carries: &[Option<T>]) {
+        self.scan_chunk(&mut D::Stage::default(), index, carries[index], 0);
+    }
+
+    /// Scans the chunks that were left.
+    fn sweep(&self, threads: Threads) {
+        let left = self.slots.iter().filter(|slot| !slot.scanned.load(Ordering::Relaxed)).count();
+        if left > 0 {
+            let carries = self.carries().expect("every total is published by now");
+            let threads = Threads { count: threads.count.min(left), ..threads };
+            team::for_each(threads, carries.len(), |index| self.finish(index, &carries));
+        }
     }
 
     /// Does nothing if the chunk has been scanned.
-    fn scan_chunk(&self, stage: &mut D::Stage, index: usize, carry: Option<T>) -> Option<T> {
+    fn scan_chunk(
+        &self,
+        stage: &mut D::Stage,
+        index: usize,
+        carry: Option<T>,
+        ahead: usize,
+    ) -> Option<T> {
         if self.slots[index].scanned.swap(true, Ordering::Relaxed) {
             return None;
         }
-        // SAFETY: the flag admits one thread once: the chunk's ticket holder, after it has stopped
-        // reading the chunk, or the sweep, after all ticket holders have returned.
+        // SAFETY: the flag admits one thread once: the one that totals the chunk, when it is not reading
+        // it, or any after its total is published.
         let result = unsafe {
-            self.data
-                .rewrite(stage, self.chunks.range(index), |chunk| self.kernel.scan(chunk, carry))
+            self.data.rewrite(stage, self.chunks.range(index), |chunk| {
+                self.kernel.scan(chunk, carry, ahead)
+            })
         };
         if index + 1 == self.slots.len() {
             self.last.get_or_init(|| result);

@@ -1,9 +1,9 @@
 //! Scan and reduce with an operator that is known only as a function.
 
-use super::chained::{self, ChunkScan, Chunks};
+use super::chained::{self, ChunkScan, Chunks, Schedule};
 use super::level::dispatch;
 use super::staged::Flow;
-use super::tuning::{CLOSURE_CHUNK, CLOSURE_ELEMENTS_PER_THREAD, FEW_THREADS, SHORT};
+use super::tuning::{CLOSURE_CHUNK, FEW_THREADS, SHORT};
 use super::{Level, Pass, team};
 use crate::call::Start;
 
@@ -13,7 +13,7 @@ pub fn reduce<T: Copy + Send + Sync>(
     input: &[T],
     op: impl Fn(T, T) -> T + Sync,
 ) -> T {
-    let threads = team::threads_for(input.len(), CLOSURE_ELEMENTS_PER_THREAD, true);
+    let threads = team::threads_for(input.len(), CLOSURE_CHUNK, true);
     if threads.count == 1 {
         return fold(level, input, &op);
     }
@@ -31,15 +31,20 @@ pub fn scan<T: Copy + Send + Sync>(
     op: impl Fn(T, T) -> T + Sync,
 ) -> T {
     let kernel = Kernel { level, start, op };
-    let (len, threads) =
-        (pass.len(), team::threads_for(pass.len(), CLOSURE_ELEMENTS_PER_THREAD, true));
+    let (len, threads) = (pass.len(), team::threads_for(pass.len(), CLOSURE_CHUNK, true));
     if threads.count == 1 {
-        kernel.scan(pass, None)
+        kernel.scan(pass, None, 0)
     } else {
         // The first chunk needs no total, so one thread scans it while the others total the rest.
         let head =
             if threads.count <= FEW_THREADS { len / (threads.count + 1) } else { CLOSURE_CHUNK };
-        chained::scan(&kernel, &pass, Chunks { len, head, size: CLOSURE_CHUNK }, threads)
+        chained::scan(
+            &kernel,
+            &pass,
+            Chunks { len, head, size: CLOSURE_CHUNK },
+            threads,
+            Schedule::InTurn,
+        )
     }
 }
 
@@ -98,7 +103,7 @@ impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
     }
 
     #[inline]
-    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>) -> T {
+    fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>, _: usize) -> T {
         scan_from(chunk, carry.or(self.start.init()), self.start.is_exclusive(), &self.op)
     }
 }

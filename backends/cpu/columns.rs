@@ -7,7 +7,8 @@ use super::staged::{Feed, Flow, Stage};
 use super::sweep::Sweep;
 use super::team::{self, Threads};
 use super::tuning::{
-    COLUMN_TASK_BYTES, COLUMN_TASKS, NARROW_BYTES, PIECE_ROWS, STAGE_BYTES, STRIP_BYTES,
+    BYTES_PER_THREAD, COLUMN_TASK_BYTES, COLUMN_TASKS, FEW_THREADS, GATHERED_COLUMNS, LEAST_SHARES,
+    NARROW_BYTES, PIECE_ROWS, ROUND_PIECES, STAGE_BYTES, STRIP_BYTES,
 };
 use super::{Level, Pass};
 use crate::Element;
@@ -20,6 +21,7 @@ use std::ops::Range;
 /// the threads, so neither do the results.
 struct Plan {
     grid: Grid,
+    bytes: usize,
     strip: usize,
     strips: usize,
     piece: usize,
@@ -37,20 +39,24 @@ struct Unit {
 }
 
 impl Plan {
-    fn new<V>(grid: Grid) -> Self {
+    /// If lines are cut and then `reread`, the pieces are short enough to stay in the cache.
+    fn new<V>(grid: Grid, reread: bool) -> Self {
+        let bytes = (grid.blocks * grid.len * grid.width).saturating_mul(size_of::<V>());
         let strips = grid.width.div_ceil((STRIP_BYTES / size_of::<V>()).max(1));
         let strip = grid.width.div_ceil(strips);
         let task_rows = COLUMN_TASK_BYTES.div_ceil(strip * size_of::<V>());
-        let piece = grid
-            .len
-            .div_ceil(COLUMN_TASKS.div_ceil(grid.blocks * strips))
-            .max(task_rows)
-            .max(PIECE_ROWS)
-            .min(grid.len);
+        let even = grid.len.div_ceil(COLUMN_TASKS.div_ceil(grid.blocks * strips));
+        let least = match bytes < LEAST_SHARES * BYTES_PER_THREAD {
+            true => grid.len,
+            false if reread && even < grid.len => 0,
+            false => even,
+        };
+        let piece = least.max(task_rows).max(PIECE_ROWS).min(grid.len);
         let batch = if strips == 1 { STAGE_BYTES / (strip * size_of::<V>()) } else { 1 };
         let (strips, pieces) = (grid.width.div_ceil(strip), grid.len.div_ceil(piece));
         Self {
             grid,
+            bytes,
             strip,
             strips,
             piece,
@@ -65,7 +71,7 @@ impl Plan {
     }
 
     fn threads(&self) -> Threads {
-        team::threads_for(self.units() / self.units_per_task, 1, true)
+        team::threads_for(self.bytes, BYTES_PER_THREAD, true)
     }
 
     fn unit(&self, index: usize) -> Unit {
@@ -92,36 +98,41 @@ impl Plan {
         unit.rows.clone().step_by(self.batch).map(batch)
     }
 
-    /// Calls `run` with each unit's number, and a stage and a vector that it may reuse.
-    fn for_each<T>(&self, run: impl Fn(usize, &mut Stage, &mut Vec<T>) + Sync) {
-        team::for_each(self.threads(), self.units().div_ceil(self.units_per_task), |task| {
+    /// Calls `run` with each of these units' numbers, and a stage and a vector that it may reuse.
+    fn for_each<T>(
+        &self,
+        units: Range<usize>,
+        run: impl Fn(usize, &mut Stage, &mut Vec<T>) + Sync,
+    ) {
+        team::for_each(self.threads(), units.len().div_ceil(self.units_per_task), |task| {
             let (mut stage, mut totals) = (Stage::default(), Vec::new());
-            let first = task * self.units_per_task;
-            (first..self.units().min(first + self.units_per_task))
+            let first = units.start + task * self.units_per_task;
+            (first..units.end.min(first + self.units_per_task))
                 .for_each(|index| run(index, &mut stage, &mut totals));
         });
     }
 
-    /// For each unit, the totals of its lines from their start through its piece.
+    /// Extends `all` up to unit `end`, with the totals of each one's lines through its piece.
     fn through_pieces<T: Element>(
         &self,
+        (all, end): (&mut Vec<Vec<T>>, usize),
         fold: impl Fn(&Unit, &mut Stage, &mut Vec<T>) + Sync,
         join: impl Fn(T, T) -> T,
-    ) -> Vec<Vec<T>> {
+    ) {
+        let first = all.len();
         let total = |index: usize| {
             let mut totals = Vec::new();
-            fold(&self.unit(index), &mut Stage::default(), &mut totals);
+            fold(&self.unit(first + index), &mut Stage::default(), &mut totals);
             totals
         };
-        let mut all: Vec<Vec<T>> = team::map(self.threads(), self.units(), total).collect();
-        for index in (0..all.len()).filter(|index| self.unit(*index).piece > 0) {
+        all.extend(team::map(self.threads(), end - first, total));
+        for index in (first..end).filter(|index| self.unit(*index).piece > 0) {
             let (earlier, own) = all.split_at_mut(index);
             own[0]
                 .iter_mut()
                 .zip(&earlier[index - self.strips])
                 .for_each(|(own, earlier)| *own = join(*earlier, *own));
         }
-        all
     }
 }
 
@@ -168,6 +179,30 @@ fn fold_unit<V: Element, T: Element>(
     });
 }
 
+/// The same for a few whole rows' columns, which are too few to fill a vector. Each is gathered into a
+/// line, for the reduction's own fold.
+fn fold_gathered<V: Element, R: Reduction<V>>(
+    (level, plan, feed): (Level, &Plan, Feed<'_, V>),
+    (unit, stage, totals): (&Unit, &mut Stage, &mut Vec<R::Total>),
+    reduction: &R,
+) {
+    let (width, mut line) = (plan.grid.width, Vec::new());
+    totals.clear();
+    for batch in plan.batches(unit) {
+        for rows in feed.view(stage, batch).chunks(STRIP_BYTES / size_of::<V>() / width * width) {
+            for column in 0..width {
+                line.clear();
+                line.extend(rows.chunks_exact(width).map(|row| row[column]));
+                let total = reduction.fold(level, &line);
+                match totals.get_mut(column) {
+                    Some(earlier) => *earlier = reduction.join(*earlier, total),
+                    None => totals.push(total),
+                }
+            }
+        }
+    }
+}
+
 /// Calls `put` once for each line, with its total. The grid is not empty.
 pub fn reduce<V: Element, R: Reduction<V>>(
     level: Level,
@@ -176,8 +211,12 @@ pub fn reduce<V: Element, R: Reduction<V>>(
     reduction: &R,
     put: impl Fn(usize, Option<R::Total>) + Sync + Copy,
 ) {
-    let (plan, join) = (Plan::new::<V>(grid), |a, b| reduction.join(a, b));
+    let (plan, join) = (Plan::new::<V>(grid, false), |a, b| reduction.join(a, b));
     let fold = |unit: &Unit, stage: &mut Stage, totals: &mut Vec<R::Total>| {
+        let is_few = plan.strips == 1 && grid.width < GATHERED_COLUMNS.min(unit.rows.len());
+        if !R::IS_DIRECT && is_few {
+            return fold_gathered((level, &plan, feed), (unit, stage, totals), reduction);
+        }
         fold_unit(
             (level, &plan, feed),
             (unit, stage, totals),
@@ -192,12 +231,14 @@ pub fn reduce<V: Element, R: Reduction<V>>(
             .for_each(|(line, total)| put(line, Some(*total)));
     };
     if plan.pieces == 1 {
-        return plan.for_each(|index, stage, totals| {
+        return plan.for_each(0..plan.units(), |index, stage, totals| {
             fold(&plan.unit(index), stage, totals);
             put_all(plan.unit(index), totals);
         });
     }
-    for (index, totals) in plan.through_pieces(fold, join).iter().enumerate() {
+    let mut all = Vec::new();
+    plan.through_pieces((&mut all, plan.units()), fold, join);
+    for (index, totals) in all.iter().enumerate() {
         if plan.unit(index).piece == plan.pieces - 1 {
             put_all(plan.unit(index), totals);
         }
@@ -206,7 +247,8 @@ pub fn reduce<V: Element, R: Reduction<V>>(
 
 /// The grid is not empty.
 pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Grid, sweep: &S) {
-    let (plan, join, init) = (Plan::new::<T>(grid), |a, b| sweep.join(a, b), sweep.start().init());
+    let (plan, join, init) =
+        (Plan::new::<T>(grid, !S::CARRIES_LAST), |a, b| sweep.join(a, b), sweep.start().init());
     let fold = |unit: &Unit, stage: &mut Stage, totals: &mut Vec<T>| {
         let rows =
             if S::CARRIES_LAST { unit.rows.end - 1..unit.rows.end } else { unit.rows.clone() };
@@ -219,9 +261,7 @@ pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Gri
             join,
         );
     };
-    let earlier = if plan.pieces > 1 { plan.through_pieces(fold, join) } else { Vec::new() };
-
-    plan.for_each(|index, stage, carries| {
+    let rewrite = |earlier: &[Vec<T>], index: usize, stage: &mut Stage, carries: &mut Vec<T>| {
         let unit = plan.unit(index);
         carries.clear();
         match unit.piece {
@@ -260,7 +300,20 @@ pub fn sweep<T: Element, S: Sweep<T>>(level: Level, flow: Flow<'_, T>, grid: Gri
                 });
             }
         }
-    });
+    };
+
+    // Pieces go in rounds, so that memory is read once. Many threads would lose more by meeting.
+    let threads = plan.threads().count;
+    let has_rounds = plan.pieces > 1 && !S::CARRIES_LAST && threads <= FEW_THREADS;
+    let round = if has_rounds { ROUND_PIECES * threads } else { plan.units() };
+    let mut earlier = Vec::new();
+    for first in (0..plan.units()).step_by(round) {
+        let end = plan.units().min(first + round);
+        if plan.pieces > 1 {
+            plan.through_pieces((&mut earlier, end), fold, join);
+        }
+        plan.for_each(first..end, |index, stage, carries| rewrite(&earlier, index, stage, carries));
+    }
 }
 
 /// With a constant width, the carries stay in registers.

@@ -5,15 +5,13 @@ use super::level::dispatch;
 use super::pass::Sides;
 use super::staged::Flow;
 use super::streaming::{self, Streaming};
-use super::tuning::{BYTES_PER_THREAD, SHORT};
+use super::tuning::{ALIGNED_FROM_BYTES, BYTES_PER_THREAD, PREFETCH_BYTES, SHORT};
 use super::{Level, Pass, team};
 use crate::Element;
 use crate::call::Side;
 use crate::element::zeroed;
 use crate::ops::Operator;
 
-/// Below this, aligning the output costs more than it saves.
-const ALIGNED_FROM_BYTES: usize = 1024;
 /// Elements that are computed in registers, then streamed.
 const BATCH: usize = 64;
 
@@ -114,7 +112,7 @@ impl<F: Sync> Kernel<F> {
                 let len = pass.len().saturating_sub(2) / BATCH * BATCH;
                 for at in (0..len).step_by(BATCH) {
                     let (own, other) = (&pass.input()[at + skipped..][..BATCH], &pass.input()[at + 1 - skipped..][..BATCH]);
-                    streaming::prefetch(own);
+                    streaming::prefetch(own, PREFETCH_BYTES);
                     let mut results = [zeroed::<T>(); BATCH];
                     for ((result, value), neighbour) in results.iter_mut().zip(own).zip(other) {
                         *result = op(*value, *neighbour);

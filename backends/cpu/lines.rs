@@ -1,14 +1,14 @@
 //! Reductions and sweeps of lines that lie end to end. Threads take chunks, and the lines that cross
 //! from one to the next are joined apart from them.
 
-use super::Level;
 use super::chained::Data;
 use super::cuts::Cuts;
 use super::level::dispatch;
 use super::staged::{Feed, Flow, Stage};
 use super::sweep::Sweep;
 use super::team::{self, Threads};
-use super::tuning::CHUNKS_PER_THREAD;
+use super::tuning::{CHUNKS_PER_THREAD, LEAST_SHARES};
+use super::{Level, Pass};
 use crate::Element;
 use crate::reduction::Reduction;
 
@@ -44,7 +44,7 @@ pub fn reduce<V: Element, R: Reduction<V>>(
         let (elements, mut stage) = (cuts.elements(chunk), Stage::default());
         let values = feed.view(&mut stage, elements.clone());
         dispatch!(level, _simd => {
-            if let Some(row) = cuts.whole_rows().filter(|row| R::IS_DIRECT && *row <= 4) {
+            if let Some(row) = cuts.whole_rows().filter(|row| *row <= 4) {
                 let first = elements.start / row;
                 match row {
                     1 => fold_rows::<_, _, 1>(level, values, first, reduction, put),
@@ -91,6 +91,20 @@ fn fold_rows<V: Element, R: Reduction<V>, const ROW: usize>(
     }
 }
 
+#[inline(always)]
+fn sweep_rows<T: Element, const ROW: usize>(pass: Pass<'_, T>, sweep: &impl Sweep<T>) {
+    let init = sweep.start().init();
+    pass.in_rows::<ROW>().map(|row| {
+        let mut carry = init;
+        row.map(|value| {
+            match carry.replace(carry.map_or(value, |carry| sweep.join(carry, value))) {
+                Some(before) => sweep.result(before, value),
+                None => value,
+            }
+        })
+    });
+}
+
 pub fn sweep<T: Element, S: Sweep<T>>(
     level: Level,
     flow: Flow<'_, T>,
@@ -105,6 +119,14 @@ pub fn sweep<T: Element, S: Sweep<T>>(
         unsafe {
             flow.rewrite(&mut Stage::default(), elements, |mut pass| {
                 dispatch!(level, _simd => {
+                    if let Some(row @ 2..=4) = cuts.whole_rows() {
+                        match row {
+                            2 => sweep_rows::<_, 2>(pass, sweep),
+                            3 => sweep_rows::<_, 3>(pass, sweep),
+                            _ => sweep_rows::<_, 4>(pass, sweep),
+                        }
+                        return init;
+                    }
                     cuts.for_each_end(chunk, #[inline(always)] |end, _| {
                         let part = pass.take(end - std::mem::replace(&mut start, end));
                         if !part.is_empty() {
@@ -118,9 +140,13 @@ pub fn sweep<T: Element, S: Sweep<T>>(
         }
     };
     let threads = threads(cuts);
-    if cuts.chunks() < 2 * CHUNKS_PER_THREAD {
+    if cuts.chunks() < LEAST_SHARES * CHUNKS_PER_THREAD {
         (0..cuts.chunks()).fold(init, |carry, chunk| rewrite(chunk, carry));
         return;
+    }
+
+    if cuts.whole_rows().is_some() {
+        return team::for_each(threads, cuts.chunks(), |chunk| _ = rewrite(chunk, init));
     }
 
     // The carries come first. Only the elements after a chunk's last end are read twice.

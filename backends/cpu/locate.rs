@@ -4,22 +4,19 @@
 use super::Level;
 use super::level::dispatch;
 use super::tuning::{LOCATE_BLOCK_BYTES, SHORT};
+use super::vector::{WIDEST, unaligned_head};
 use crate::Element;
-use crate::element::Kind;
 use crate::element::order::{Rank, beats, bound, equals};
+use crate::element::{Kind, from_scalars, zeroed};
 use crate::ops::Function;
+use fearless_simd::{Simd, SimdBase, SimdMask, u8x64};
 
 /// Of one or more values.
 #[inline(always)]
 pub fn locate<T: Element, const LARGEST: bool>(level: Level, values: &[T], last: bool) -> usize {
     let found = match size_of::<T>() {
         _ if T::KIND.is_none() => None,
-        _ if values.len() < SHORT => {
-            let best = values
-                .iter()
-                .fold(bound::<T, LARGEST>(), |best, value| better::<T, LARGEST>(best, *value));
-            position(values, best, last)
-        }
+        _ if values.len() < SHORT => among_few::<T, LARGEST>(values, last),
         ..=4 => in_blocks::<T, LARGEST, 32>(level, values, last),
         _ => in_blocks::<T, LARGEST, 16>(level, values, last),
     };
@@ -39,10 +36,14 @@ fn better<T: Element, const LARGEST: bool>(best: T, value: T) -> T {
     if beats::<T, LARGEST>(value, best) { value } else { best }
 }
 
+/// A loop that stopped at the best value would be mispredicted.
 #[inline(always)]
-fn position<T: Element>(values: &[T], wanted: T, last: bool) -> Option<usize> {
-    let is_wanted = |value: &T| equals(*value, wanted);
-    if last { values.iter().rposition(is_wanted) } else { values.iter().position(is_wanted) }
+fn among_few<T: Element, const LARGEST: bool>(values: &[T], last: bool) -> Option<usize> {
+    const { assert!(SHORT <= u32::BITS as usize) };
+    let best = values.iter().copied().fold(bound::<T, LARGEST>(), better::<T, LARGEST>);
+    let bit = |(at, value): (usize, &T)| u32::from(equals(*value, best)) << at;
+    let found = values.iter().enumerate().map(bit).fold(0, |found, bit| found | bit);
+    (found != 0).then(|| if last { found.ilog2() } else { found.trailing_zeros() } as usize)
 }
 
 #[inline(never)]
@@ -51,31 +52,38 @@ fn in_blocks<T: Element, const LARGEST: bool, const LANES: usize>(
     values: &[T],
     last: bool,
 ) -> Option<usize> {
-    dispatch!(level, _simd => {
+    dispatch!(level, simd => {
         let (size, none) = (LOCATE_BLOCK_BYTES / size_of::<T>(), bound::<T, LARGEST>());
         // A block of NaNs also has the bound as its best, so the bound is looked for everywhere.
         let (mut best, mut start, mut winner) = (none, 0, values);
-        for (index, block) in values.chunks(size).enumerate() {
+        let head = if values.len() > size { unaligned_head(values, WIDEST) } else { 0 };
+        let (mut at, mut end) = (0, head + size);
+        while at < values.len() {
+            let block = &values[at..end.min(values.len())];
             let top = best_of::<T, LARGEST, LANES>(block);
             if beats::<T, LARGEST>(top, best) || (last && equals(top, best) && !equals(top, none)) {
-                (best, start, winner) = (top, index * size, block);
+                (best, start, winner) = (top, at, block);
             }
+            (at, end) = (end, end + size);
         }
-        search::<T, LANES>(winner, best, last).map(|at| start + at)
+        search(simd, winner, best, last).map(|at| start + at)
     })
 }
 
 #[inline(always)]
 fn best_of<T: Element, const LARGEST: bool, const LANES: usize>(block: &[T]) -> T {
     // LLVM vectorises an integer's fold by itself, but may not regroup a float's.
-    if !T::KIND.is_some_and(Kind::is_float) {
-        return block
-            .iter()
-            .fold(bound::<T, LARGEST>(), |best, value| better::<T, LARGEST>(best, *value));
+    let none = bound::<T, LARGEST>();
+    let Some(tail) = block.last_chunk::<LANES>().filter(|_| T::KIND.is_some_and(Kind::is_float))
+    else {
+        return block.iter().copied().fold(none, better::<T, LARGEST>);
+    };
+    let mut lanes = [none; LANES];
+    // The tail may overlap the last whole group.
+    for (best, value) in lanes.iter_mut().zip(tail) {
+        *best = better::<T, LARGEST>(*best, *value);
     }
-    let mut lanes = [bound::<T, LARGEST>(); LANES];
-    let (groups, rest) = block.as_chunks::<LANES>();
-    for group in groups {
+    for group in block[..block.len() - 1].as_chunks::<LANES>().0 {
         for (best, value) in lanes.iter_mut().zip(group) {
             *best = better::<T, LARGEST>(*best, *value);
         }
@@ -85,22 +93,46 @@ fn best_of<T: Element, const LARGEST: bool, const LANES: usize>(block: &[T]) -> 
             lanes[lane] = better::<T, LARGEST>(lanes[lane], lanes[lane + (1 << level)]);
         }
     }
-    rest.iter().fold(lanes[0], |best, value| better::<T, LARGEST>(best, *value))
+    lanes[0]
 }
 
-/// Passes over whole groups that lack the value.
+/// Compares bytes, since LLVM does not reliably vectorise a search. `wanted` is a scalar, and no NaN.
 #[inline(always)]
-fn search<T: Element, const LANES: usize>(values: &[T], wanted: T, last: bool) -> Option<usize> {
-    let (groups, rest) = values.as_chunks::<LANES>();
-    let in_rest = || position(rest, wanted, last).map(|at| groups.len() * LANES + at);
-    if last && let Some(at) = in_rest() {
-        return Some(at);
-    }
-    for step in 0..groups.len() {
-        let index = if last { groups.len() - 1 - step } else { step };
-        if groups[index].iter().fold(false, |any, value| any | equals(*value, wanted)) {
-            return position(&groups[index], wanted, last).map(|at| index * LANES + at);
+fn search<S: Simd, T: Element>(simd: S, values: &[T], wanted: T, last: bool) -> Option<usize> {
+    let (size, lanes) = (size_of::<T>(), WIDEST / size_of::<T>());
+    let Some(last_start) = values.len().checked_sub(lanes) else {
+        let is_wanted = |value: &T| equals(*value, wanted);
+        return if last {
+            values.iter().rposition(is_wanted)
+        } else {
+            values.iter().position(is_wanted)
+        };
+    };
+    let is_zero = equals(wanted, zeroed());
+    let care: T =
+        from_scalars(|kind| if kind.is_float() && is_zero { !kind.top_bit() } else { !0 });
+    let care = bytes_of(simd, &[care; WIDEST]);
+    let pattern = bytes_of(simd, &[wanted; WIDEST]) & care;
+    for step in (0..values.len()).step_by(lanes) {
+        let start = if last { last_start.saturating_sub(step) } else { step.min(last_start) };
+        let mut found = (bytes_of(simd, &values[start..]) & care).simd_eq(pattern).to_bitmask();
+        for level in 0..size.ilog2() {
+            found &= found >> (1 << level);
+        }
+        // Only the bits of each element's first byte mean anything now.
+        found &= u64::MAX / (u64::MAX >> (u64::BITS as usize - size));
+        if found != 0 {
+            return Some(
+                start + if last { found.ilog2() } else { found.trailing_zeros() } as usize / size,
+            );
         }
     }
-    in_rest()
+    None
+}
+
+#[inline(always)]
+fn bytes_of<S: Simd, T: Element>(simd: S, values: &[T]) -> u8x64<S> {
+    assert!(T::KIND.is_some() && size_of_val(values) >= WIDEST);
+    // SAFETY: there are that many bytes, and a scalar has no padding.
+    u8x64::from_slice(simd, unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), WIDEST) })
 }

@@ -20,6 +20,7 @@ mod copy;
 mod level;
 mod pass;
 mod prefix;
+mod shares;
 mod simd_reduce;
 mod simd_scan;
 mod streaming;

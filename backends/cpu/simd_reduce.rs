@@ -3,10 +3,12 @@
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::streaming::prefetch;
-
-use super::vector::{Shuffle, Source, Vector, load_partial, unroll};
+use super::tuning::PREFETCH_BYTES;
+use super::vector::{
+    Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_partial, unaligned_head, unroll,
+};
 use crate::call::PAGE_BYTES;
-use fearless_simd::{Simd, SimdBase};
+use fearless_simd::{Select, Simd, SimdBase, SimdMask};
 
 #[inline(always)]
 pub fn reduce<S: Simd, M: Monoid>(
@@ -25,8 +27,10 @@ pub fn reduce<S: Simd, M: Monoid>(
         return fold_lanes::<S, M>(simd, last);
     }
     let mut tree = Prefix::new(None);
+    let mut room = [last; PAGE_BYTES / 16 / 8];
     for page in &mut pages {
-        tree.push(fold_lanes::<S, M>(simd, fold_page(simd, monoid, page, prefetches)), M::combine);
+        let folded = fold_page(simd, monoid, page, &mut room, prefetches);
+        tree.push(fold_lanes::<S, M>(simd, folded), M::combine);
     }
     if !pages.remainder().is_empty() {
         tree.push(fold_lanes::<S, M>(simd, last), M::combine);
@@ -44,10 +48,19 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
 ) -> M::Lane {
     let lanes = Vector::<M::Lane, S>::LEN;
     let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); 4];
+    let mut input = input;
+    // A line's association must not depend on its address.
+    if M::ANY_ORDER && input.len() >= lanes {
+        let head = unaligned_head(input, size_of_val(&totals[0]));
+        let first = monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[..lanes]));
+        totals[0] =
+            Mask::<M::Lane, S>::from_bitmask(simd, (1 << head) - 1).select(first, totals[0]);
+        input = &input[head..];
+    }
     let mut groups = input.chunks_exact(totals.len() * lanes);
     for group in &mut groups {
         if prefetches {
-            prefetch(group);
+            prefetch(group, PREFETCH_BYTES);
         }
         for (total, values) in totals.iter_mut().zip(group.chunks_exact(lanes)) {
             *total = M::combine_vectors::<S>(
@@ -64,32 +77,47 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
             monoid.encode_vector::<S>(SimdBase::from_slice(simd, values)),
         );
     }
-    let mut rest = M::IDENTITY;
-    for value in vectors.remainder() {
-        rest = M::combine(rest, monoid.encode(*value));
-    }
-    M::combine(fold_lanes::<S, M>(simd, total), rest)
+    let rest = vectors.remainder().len();
+    let Some(last) = input.len().checked_sub(lanes) else {
+        return input.iter().fold(fold_lanes::<S, M>(simd, total), |total, value| {
+            M::combine(total, monoid.encode(*value))
+        });
+    };
+    // The last vector overlaps those before it.
+    let last = monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[last..]));
+    let is_done = Mask::<M::Lane, S>::from_bitmask(simd, u64::MAX >> (64 - lanes + rest));
+    fold_lanes::<S, M>(simd, is_done.select(total, M::combine_vectors::<S>(total, last)))
 }
 
 /// Folds a page in half until one vector is left. Three foldings at a time keep it in registers.
+///
+/// Rotating a page changes no pair that is joined, so it starts at its first aligned vector, and the
+/// last vector wraps round.
 #[inline(always)]
 fn fold_page<S: Simd, M: Monoid>(
     simd: S,
     monoid: M,
     page: &[M::Lane],
+    totals: &mut [Vector<M::Lane, S>; PAGE_BYTES / 16 / 8],
     prefetches: bool,
 ) -> Vector<M::Lane, S> {
     let lanes = Vector::<M::Lane, S>::LEN;
     let page = &page[..PAGE_BYTES / size_of::<M::Lane>()];
     let columns = page.len() / lanes / 8;
-    let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); PAGE_BYTES / 16 / 8];
+    let head = unaligned_head(page, size_of_val(&totals[0])) % lanes;
+    let body = &page[head..][..page.len() - lanes];
+    let mut ends = [M::IDENTITY; WIDEST / 2];
+    ends[..lanes].copy_from_slice(&page[page.len() - lanes..]);
+    ends[lanes..2 * lanes].copy_from_slice(&page[..lanes]);
+    let wrapped = &ends[head..][..lanes];
     for (column, total) in totals[..columns].iter_mut().enumerate() {
         if prefetches {
-            prefetch(&page[column * 8 * lanes..][..8 * lanes]);
+            prefetch(&page[column * 8 * lanes..][..8 * lanes], PREFETCH_BYTES);
         }
         let mut rows = [*total; 8];
         for (row, vector) in rows.iter_mut().enumerate() {
-            let values = &page[(row * columns + column) * lanes..][..lanes];
+            let at = (row * columns + column) * lanes;
+            let values = if at < body.len() { &body[at..at + lanes] } else { wrapped };
             *vector = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
         }
         *total = fold_vectors::<S, M>(&mut rows);
@@ -150,8 +178,8 @@ fn fold_vectors<S: Simd, M: Monoid>(vectors: &mut [Vector<M::Lane, S>]) -> Vecto
 #[inline(always)]
 fn fold_lanes<S: Simd, M: Monoid>(simd: S, mut vector: Vector<M::Lane, S>) -> M::Lane {
     unroll!(HALF in [32 16 8 4 2 1] below Vector::<M::Lane, S>::LEN => {
-        let upper = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::Ahead(HALF)) };
+        let upper = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::Swapped(HALF)) };
         vector = M::combine_vectors::<S>(vector, upper.apply(simd, vector));
     });
-    vector[0]
+    lane_of(vector, 0)
 }

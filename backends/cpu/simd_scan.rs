@@ -4,7 +4,7 @@ use super::Pass;
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::streaming::{Streaming, prefetch};
-use super::vector::{Mask, Shuffle, Source, Vector, WIDEST, load_partial, unroll};
+use super::vector::{Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_partial, unroll};
 use crate::call::ROW_BYTES;
 use fearless_simd::{Select, Simd, SimdBase, SimdMask};
 
@@ -17,6 +17,8 @@ const ABREAST: usize = 8;
 pub struct Mode {
     pub exclusive: bool,
     pub streams: bool,
+    /// How many bytes ahead of the input to prefetch, if any.
+    pub ahead: usize,
 }
 
 /// Sklansky's scan of a row.
@@ -204,7 +206,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
             self.scan(whole, &mut vectors);
             pass.write(whole * Self::LANES, &vectors[0].as_slice()[..rest]);
         }
-        if M::ANY_ORDER { self.carry[0] } else { self.through[Self::LANES - 1] }
+        if M::ANY_ORDER { lane_of(self.carry, 0) } else { lane_of(self.through, Self::LANES - 1) }
     }
 }
 
@@ -222,13 +224,17 @@ pub fn scan<S: Simd, M: Monoid>(
         let streaming = Streaming::start(mode.streams, &pass, 0);
         let mut row = Row::new(simd, monoid, carry, mode.exclusive, true);
         while pass.len() >= Row::<S, M>::LEN {
-            row.scan_whole(pass.take(Row::<S, M>::LEN), streaming.as_ref());
+            let whole = pass.take(Row::<S, M>::LEN);
+            if mode.ahead > 0 {
+                prefetch(whole.input(), mode.ahead);
+            }
+            row.scan_whole(whole, streaming.as_ref());
             if !M::ANY_ORDER {
                 let total = row.blocks[Row::<S, M>::VECTORS.ilog2() as usize][0];
                 row.carry = SimdBase::splat(simd, rows.push(total, M::combine));
             }
         }
-        carry = row.carry[0];
+        carry = lane_of(row.carry, 0);
     }
     let rest = match pass.is_empty() {
         true if M::ANY_ORDER => carry,
@@ -240,18 +246,10 @@ pub fn scan<S: Simd, M: Monoid>(
 
 /// The pairwise total of the whole rows of `input`.
 #[inline(always)]
-pub fn total<S: Simd, M: Monoid>(
-    simd: S,
-    monoid: M,
-    input: &[M::Lane],
-    prefetches: bool,
-) -> M::Lane {
+pub fn total<S: Simd, M: Monoid>(simd: S, monoid: M, input: &[M::Lane]) -> M::Lane {
     let lanes = Row::<S, M>::LANES;
     let mut rows = Prefix::new(None);
     for row in input.chunks_exact(Row::<S, M>::LEN) {
-        if prefetches {
-            prefetch(row);
-        }
         let mut vectors = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); ROW_BYTES / 16];
         for (vector, values) in vectors.iter_mut().zip(row.chunks_exact(lanes)) {
             *vector = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));

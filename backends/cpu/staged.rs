@@ -5,9 +5,7 @@ use super::chained::{Chunks, Data};
 use super::level::dispatch;
 use super::prefix::Prefix;
 use super::team::{self, Threads};
-use super::tuning::{
-    BLOCK_BYTES, BYTES_PER_THREAD, CLOSURE_ELEMENTS_PER_THREAD, STAGE_BYTES, STREAM_FROM_BYTES,
-};
+use super::tuning::{BLOCK_BYTES, BYTES_PER_THREAD, CLOSURE_CHUNK, STAGE_BYTES, STREAM_FROM_BYTES};
 use super::{Level, Pass};
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -113,7 +111,7 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
     pub fn threads(&self) -> Threads {
         match self.array {
             Some(_) => team::threads_for(self.len * size_of::<T>(), BYTES_PER_THREAD, true),
-            None => team::threads_for(self.len, CLOSURE_ELEMENTS_PER_THREAD, true),
+            None => team::threads_for(self.len, CLOSURE_CHUNK, true),
         }
     }
 

@@ -2,15 +2,15 @@
 //! first reads the line it will overwrite, which is a third of a large scan's traffic.
 
 use super::Pass;
-use super::tuning::{PREFETCH_BYTES, STREAM_FROM_BYTES};
+use super::tuning::STREAM_FROM_BYTES;
 
 const STORE_BYTES: usize = 16;
 
-/// Starts fetching as many bytes as `values` has, some way ahead of it. Any address will do.
+/// Starts fetching as many bytes as `values` has, `ahead` bytes further on. Any address will do.
 #[inline(always)]
-pub fn prefetch<T>(values: &[T]) {
+pub fn prefetch<T>(values: &[T], ahead: usize) {
     for offset in (0..size_of_val(values)).step_by(64) {
-        let _line = values.as_ptr().cast::<i8>().wrapping_add(PREFETCH_BYTES).wrapping_add(offset);
+        let _line = values.as_ptr().cast::<i8>().wrapping_add(ahead).wrapping_add(offset);
         #[cfg(target_arch = "x86_64")]
         #[allow(unused_unsafe)]
         // SAFETY: a prefetch never faults, and every x86-64 has it.

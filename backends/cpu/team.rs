@@ -3,10 +3,10 @@
 //! A rayon scope would wait for every helper to start, which takes as long as a busy pool likes,
 //! and would put an outside caller to sleep. Here the caller waits only for helpers at work.
 
-use super::tuning::PATIENCE;
+use super::shares::Shares;
+use super::tuning::{LEAST_SHARES, PATIENCE};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, TryLockError};
 
 /// Each member wakes this many more, so that no one pays for waking them all.
@@ -37,14 +37,12 @@ struct Team {
     panics: Mutex<Vec<Box<dyn Any + Send>>>,
 }
 
-/// The threads worth using for `work`, where each of the first few needs `share`. Small work never touches the pool.
+/// The threads worth using for `work`, where each needs `share`. Small work never touches the pool.
 #[inline]
 pub fn threads_for(work: usize, share: usize, runs_closure: bool) -> Threads {
     let count = match work / share {
-        ..2 => 1,
-        // Helpers wake each other, so beyond the first few they cost the caller nothing.
-        few @ 2..FAN_OUT => rayon::current_num_threads().min(few),
-        _ => rayon::current_num_threads().min(work / share.div_ceil(2)),
+        ..LEAST_SHARES => 1,
+        shares => rayon::current_num_threads().min(shares),
     };
     Threads { count, runs_closure }
 }
@@ -65,15 +63,12 @@ pub fn run(threads: Threads, job: Job<'_>) {
 
 /// Calls `task(0)` to `task(count - 1)`, each once.
 pub fn for_each(threads: Threads, count: usize, task: impl Fn(usize) + Sync) {
-    if threads.count == 1 {
+    let threads = Threads { count: threads.count.min(count), ..threads };
+    if threads.count <= 1 {
         return (0..count).for_each(task);
     }
-    let tickets = Tickets::new(count);
-    run(threads, &|| {
-        while let Some(index) = tickets.take() {
-            task(index);
-        }
-    });
+    let shares = Shares::new(count, threads.count);
+    run(threads, &|| shares.work(&task));
 }
 
 /// The results of `task(0)` to `task(count - 1)`.
@@ -100,24 +95,6 @@ pub fn map_in_order<T: Send + Sync>(
         (0..count).map(task).for_each(take)
     } else {
         map(threads, count, task).for_each(take)
-    }
-}
-
-/// Hands out each number below a limit once, in order.
-#[repr(align(128))]
-pub struct Tickets {
-    next: AtomicUsize,
-    count: usize,
-}
-
-impl Tickets {
-    pub fn new(count: usize) -> Self {
-        Self { next: AtomicUsize::new(0), count }
-    }
-
-    #[inline]
-    pub fn take(&self) -> Option<usize> {
-        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|ticket| *ticket < self.count)
     }
 }
 

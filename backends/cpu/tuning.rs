@@ -4,12 +4,15 @@
 /// the float order needs aligned blocks.
 pub const CHUNK_BYTES: usize = 128 << 10;
 
-/// Less than this for each thread costs more in waking it than it saves.
-pub const BYTES_PER_THREAD: usize = 256 << 10;
+/// So much of an input, and its output, stays in a core's cache between two sweeps.
+pub const CACHED_BYTES: usize = 1 << 20;
 
-/// The same for closures, which take at least a cycle for each element whatever its size.
+/// A thread's least share. Waking any helper takes as long as several shares, so a call needs this many.
+pub const BYTES_PER_THREAD: usize = 128 << 10;
+pub const LEAST_SHARES: usize = 8;
+
+/// A chunk and a share for closures, which take at least a cycle for each element whatever its size.
 pub const CLOSURE_CHUNK: usize = 16 << 10;
-pub const CLOSURE_ELEMENTS_PER_THREAD: usize = 64 << 10;
 
 /// With so few threads, scanning every element twice would lose to a plain loop.
 pub const FEW_THREADS: usize = 4;
@@ -22,6 +25,9 @@ pub const STREAM_FROM_BYTES: usize = 32 << 20;
 
 /// Below this many elements, a plain loop beats choosing an instruction set.
 pub const SHORT: usize = 32;
+
+/// Below this, reaching an aligned address costs more than it saves.
+pub const ALIGNED_FROM_BYTES: usize = 1024;
 
 /// How far ahead of a sequential read to prefetch. The hardware stops at each page boundary.
 pub const PREFETCH_BYTES: usize = 4096;
@@ -41,7 +47,7 @@ pub const STAGE_BYTES: usize = 64 << 10;
 pub const INLINE_FOLD_BYTES: usize = 512;
 /// A search for an extreme reads this much a second time.
 pub const LOCATE_BLOCK_BYTES: usize = 4096;
-/// The stages of lines that make waking a thread worthwhile.
+/// The stages of lines in a thread's least share.
 pub const CHUNKS_PER_THREAD: usize = BYTES_PER_THREAD / STAGE_BYTES;
 
 /// Columns go in strips this wide, whose totals stay in the first cache. Rows that are narrower than
@@ -53,3 +59,7 @@ pub const NARROW_BYTES: usize = 1024;
 pub const COLUMN_TASKS: usize = 64;
 pub const COLUMN_TASK_BYTES: usize = 256 << 10;
 pub const PIECE_ROWS: usize = 128;
+/// The pieces that one of a few threads totals before it scans them.
+pub const ROUND_PIECES: usize = 3;
+/// Fewer columns than this are gathered into lines, if their elements are not their totals.
+pub const GATHERED_COLUMNS: usize = 16;

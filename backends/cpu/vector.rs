@@ -1,5 +1,6 @@
 //! What the kernels need of SIMD vectors, for any width.
 
+use super::tuning::ALIGNED_FROM_BYTES;
 use fearless_simd::{Simd, SimdBase, SimdElement};
 
 /// A type that vectors hold.
@@ -37,6 +38,8 @@ pub enum Source {
     LastOfGroup(usize),
     /// The lane this many further on, wrapping round.
     Ahead(usize),
+    /// Neighbouring groups of this many lanes change places.
+    Swapped(usize),
 }
 
 impl Shuffle {
@@ -52,6 +55,7 @@ impl Shuffle {
                 }
                 Source::LastOfGroup(group) => (lane | (group - 1), true),
                 Source::Ahead(distance) => (lane + distance, true),
+                Source::Swapped(group) => (lane ^ group, true),
             };
             shuffle.bytes[byte] = (from % V::LEN * size + byte % size) as u8;
             shuffle.moved |= (moves as u64) << lane;
@@ -81,6 +85,21 @@ impl Shuffle {
     pub fn moved(&self) -> u64 {
         self.moved
     }
+}
+
+/// The elements before the first aligned vector, if there are enough to be worth aligning. A load that
+/// spans two cache lines takes twice as long.
+#[inline(always)]
+pub fn unaligned_head<T>(values: &[T], vector_bytes: usize) -> usize {
+    let bytes = values.as_ptr().addr().wrapping_neg() % vector_bytes;
+    if size_of_val(values) >= ALIGNED_FROM_BYTES { bytes / size_of::<T>() } else { 0 }
+}
+
+/// Indexing a vector in place would make LLVM keep that lane apart from the others, and join them
+/// again for every operation.
+#[inline(always)]
+pub fn lane_of<S: Simd, V: SimdBase<S>>(vector: V, lane: usize) -> V::Element {
+    std::hint::black_box(vector).as_slice()[lane]
 }
 
 /// Loads fewer values than a vector has lanes, followed by `fill`.

@@ -26,6 +26,10 @@ fn check_lengths<T: Value + Number + Float>(convert: fn(f64) -> T) {
         let input: Vec<T> = (0..len).map(|at| convert(rough(at))).collect();
         check_bits(native_queues(), &input, convert(0.3), (len % 3, len % 2 * 3));
     }
+    let pages: Vec<T> = (0..13_000 / size_of::<T>()).map(|at| convert(rough(at))).collect();
+    for offset in 0..64 / size_of::<T>() {
+        check_bits(native_queues(), &pages, convert(0.3), (offset, 0));
+    }
 }
 
 #[test]

@@ -67,6 +67,28 @@ fn positions_in_wide_types() {
 }
 
 #[test]
+fn a_lone_extreme_is_found_at_each_position_and_alignment() {
+    fn check<T: Value>(usual: T, least: T) {
+        let len = 9000 / size_of::<T>();
+        let mut values = vec![usual; len + 64];
+        for at in 0..len {
+            let start = at % 61;
+            values[start + at] = least;
+            for (q, ties) in queues().iter().flat_map(|q| [(q, Ties::First), (q, Ties::Last)]) {
+                let found = q.min_loc(&values[start..start + len], ties).unwrap().unwrap();
+                assert_eq!((found.0, found.1.bits()), (at, least.bits()), "{q:?}");
+            }
+            values[start + at] = usual;
+        }
+    }
+    check(1u8, 0);
+    // Some bytes of the others, within an element or across two, spell the extreme.
+    check(0x0100i16, 0x0001);
+    check(2f32, -0.0);
+    check(1u64 << 56, 0);
+}
+
+#[test]
 fn strings_are_in_lexicographic_order() {
     for q in compiling_queues() {
         for len in [1, 77, 30_000] {
