@@ -3,7 +3,7 @@
 use crate::case::{Case, Task, Value, data};
 use crate::sweep::Sweep;
 use crate::table::{Table, Target, Times};
-use crate::timing::time;
+use crate::timing::median_of;
 use rayon::prelude::*;
 use rayon_scan::ScanParallelIterator;
 use scanfold::{Queue, Result};
@@ -89,7 +89,24 @@ pub fn target<T: Value>(case: Case) -> Target {
 }
 
 pub fn on_host(call: impl FnMut()) -> f64 {
-    time(call, || ())
+    median_of(7, call, || ())
+}
+
+/// The median of each time over a few rounds, so that a slow spell of the machine hits all alike.
+pub fn in_rounds(len: usize, measure: impl FnMut() -> Times) -> Times {
+    let count = if len <= 1 << 24 { 3 } else { 1 };
+    let rounds: Vec<Times> = std::iter::repeat_with(measure).take(count).collect();
+    let median = |of: &dyn Fn(&Times) -> f64| {
+        let mut times: Vec<f64> = rounds.iter().map(of).collect();
+        times.sort_by(f64::total_cmp);
+        times[count / 2]
+    };
+    let peer = |at: usize| (rounds[0].peers[at].0, median(&|round| round.peers[at].1));
+    Times {
+        ours: median(&|round| round.ours),
+        floor: median(&|round| round.floor),
+        peers: (0..rounds[0].peers.len()).map(peer).collect(),
+    }
 }
 
 fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case, has_target: bool) {
@@ -103,6 +120,12 @@ fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case, has_target: bool)
 
     case.expected(input)
         .check(&name, case.run(q, input, &mut *output).unwrap(), || output.to_vec());
+    let times = in_rounds(case.len, || time_builtin(q, case, input, output));
+    let target = if has_target { target::<T>(case) } else { Target::None };
+    table.row(&name, 1e9 / case.len as f64, target, times);
+}
+
+fn time_builtin<T: Value>(q: &Queue, case: Case, input: &[T], output: &mut [T]) -> Times {
     let ours =
         on_host(|| _ = black_box(case.run(q, black_box(input), black_box(&mut *output)).unwrap()));
     let mut peers =
@@ -147,13 +170,7 @@ fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case, has_target: bool)
             peers.push(("rayon", on_host(&mut difference)));
         }
     }
-    let times = Times { ours, floor: floor(case.task, input, output), peers };
-    table.row(
-        &name,
-        1e9 / case.len as f64,
-        if has_target { target::<T>(case) } else { Target::None },
-        times,
-    );
+    Times { ours, floor: floor(case.task, input, output), peers }
 }
 
 fn closure<T: Value>(

@@ -1,7 +1,7 @@
 //! The CPU's cases beyond scan, sum and difference: extrema, fused inputs and lines.
 
 use crate::case::{Case, Task, Value, data};
-use crate::cpu::{GRAIN, floor, on_host, target, tbb_run};
+use crate::cpu::{GRAIN, floor, in_rounds, on_host, target, tbb_run};
 use crate::oracle::{self, Grid, check, check_near};
 use crate::table::{Table, Target, Times};
 use argminmax::ArgMinMax;
@@ -43,7 +43,6 @@ where
     }
     let (input, mut output) = (data::<T>(case.len), data::<T>(1));
     case.expected(&input).check(&name, case.run(q, &input, &mut output).unwrap(), Vec::new);
-    let ours = on_host(|| _ = black_box(case.run(q, black_box(&input), &mut output).unwrap()));
     let best = |(chunk, values): (usize, &[T])| chunk * GRAIN + values.argmax();
     let in_parallel = || {
         input
@@ -52,16 +51,19 @@ where
             .map(best)
             .reduce_with(|a, b| if input[b] > input[a] { b } else { a })
     };
-    // SAFETY: the input has `len` elements of the type that `TYPE` numbers, and the output one.
-    let tbb = || unsafe {
-        tbb_run(case.task, T::TYPE, input.as_ptr().cast(), output.as_mut_ptr().cast(), case.len)
-    };
-    let peers = vec![
-        ("argminmax", on_host(|| _ = black_box(black_box(&input[..]).argmax()))),
-        ("rayon and argminmax", on_host(|| _ = black_box(in_parallel()))),
-        ("oneTBB", on_host(tbb)),
-    ];
-    let times = Times { ours, floor: floor(Task::Sum, &input, &mut output), peers };
+    let times = in_rounds(case.len, || {
+        let ours = on_host(|| _ = black_box(case.run(q, black_box(&input), &mut output).unwrap()));
+        // SAFETY: the input has `len` elements of the type that `TYPE` numbers, and the output one.
+        let tbb = || unsafe {
+            tbb_run(case.task, T::TYPE, input.as_ptr().cast(), output.as_mut_ptr().cast(), case.len)
+        };
+        let peers = vec![
+            ("argminmax", on_host(|| _ = black_box(black_box(&input[..]).argmax()))),
+            ("rayon and argminmax", on_host(|| _ = black_box(in_parallel()))),
+            ("oneTBB", on_host(tbb)),
+        ];
+        Times { ours, floor: floor(Task::Sum, &input, &mut output), peers }
+    });
     table.row(&name, 1e9 / case.len as f64, target::<T>(case), times);
 }
 
@@ -104,34 +106,44 @@ fn lines(table: &mut Table, q: &Queue, shape: [usize; 2], axis: usize) {
     let (view, lines) = (ArrayView2::from_shape(shape, &input).unwrap(), q.along(&shape, axis));
     let (mut sums, mut positions, mut output) =
         (vec![0f32; count], vec![0u32; count], input.clone());
-    let (grid, read) = (Grid::along(shape, axis), floor(Task::Sum, &input, &mut []));
-    let mut row = |name: &str, ours: f64, floor: f64, peer: f64| {
-        let times = Times { ours, floor, peers: vec![("ndarray", peer)] };
+    let grid = Grid::along(shape, axis);
+    let mut row = |name: &str, measure: &mut dyn FnMut() -> [f64; 3]| {
+        let times = in_rounds(input.len(), || {
+            let [ours, floor, peer] = measure();
+            Times { ours, floor, peers: vec![("ndarray", peer)] }
+        });
         table.row(name, 1e9 / input.len() as f64, Target::Speedup(2.0), times);
     };
+    let read = || floor(Task::Sum, &input, &mut []);
 
-    let ours = on_host(|| lines.sum(black_box(&input), &mut sums).unwrap());
+    row(&names[0], &mut || {
+        let ours = on_host(|| lines.sum(black_box(&input), &mut sums).unwrap());
+        [ours, read(), on_host(|| _ = black_box(view.sum_axis(Axis(axis))))]
+    });
     check(&names[0], &sums, &grid.sums(&input));
-    row(&names[0], ours, read, on_host(|| _ = black_box(view.sum_axis(Axis(axis)))));
 
-    let ours = on_host(|| lines.max_loc(black_box(&input), &mut positions, Ties::First).unwrap());
-    check(&names[1], &positions, &grid.positions(&input));
     let step = |(best, at, next): &(f32, u32, u32), value: &f32| {
         if value > best { (*value, *next, next + 1) } else { (*best, *at, next + 1) }
     };
-    let peer =
-        on_host(|| _ = black_box(view.fold_axis(Axis(axis), (f32::NEG_INFINITY, 0, 0), step)));
-    row(&names[1], ours, read, peer);
+    row(&names[1], &mut || {
+        let ours =
+            on_host(|| lines.max_loc(black_box(&input), &mut positions, Ties::First).unwrap());
+        let peer = || _ = black_box(view.fold_axis(Axis(axis), (f32::NEG_INFINITY, 0, 0), step));
+        [ours, read(), on_host(peer)]
+    });
+    check(&names[1], &positions, &grid.positions(&input));
 
     lines.inclusive_scan(InPlace, &mut output, Sum).unwrap();
     check(&names[2], &output, &grid.scan(&input));
-    // Zeros stay finite however often they are summed in place.
-    output.fill(0.0);
-    let ours = on_host(|| lines.inclusive_scan(InPlace, black_box(&mut output), Sum).unwrap());
-    let peer = on_host(|| {
-        ArrayViewMut2::from_shape(shape, &mut output)
-            .unwrap()
-            .accumulate_axis_inplace(Axis(axis), |before, own| *own += *before)
+    row(&names[2], &mut || {
+        // Zeros stay finite however often they are summed in place.
+        output.fill(0.0);
+        let ours = on_host(|| lines.inclusive_scan(InPlace, black_box(&mut output), Sum).unwrap());
+        let peer = on_host(|| {
+            ArrayViewMut2::from_shape(shape, &mut output)
+                .unwrap()
+                .accumulate_axis_inplace(Axis(axis), |before, own| *own += *before)
+        });
+        [ours, floor(Task::Scan, &input, &mut output), peer]
     });
-    row(&names[2], ours, floor(Task::Scan, &input, &mut output), peer);
 }

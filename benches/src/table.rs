@@ -2,6 +2,8 @@
 
 /// No case may be further behind its fastest peer.
 const LEAST_SPEEDUP: f64 = 0.97;
+/// What stands for a speed-up that would take a case under its floor.
+const NEAR_FLOOR: f64 = 1.1;
 /// So that one very slow peer cannot carry a mean.
 const MOST_COUNTED: f64 = 10.0;
 
@@ -82,6 +84,14 @@ impl Table {
         // Verdicts follow the figures as they are printed.
         let rounded = |ratio: f64| (ratio * 100.0).round() / 100.0;
         let (ratio, speedup) = (rounded(ours / floor), fastest.map(|peer| rounded(peer.1 / ours)));
+        let target = match (target, fastest) {
+            (Target::Speedup(least), Some((_, peer)))
+                if peer / least < floor && speedup < Some(least) =>
+            {
+                Target::Floor(NEAR_FLOOR)
+            }
+            _ => target,
+        };
         let (aim, is_met) = match target {
             Target::None => (String::new(), true),
             Target::Peers => (format!("{LEAST_SPEEDUP}x peer"), true),
