@@ -61,6 +61,23 @@ pub struct Ends<'a, T> {
     total: SliceMut<'a, T>,
 }
 
+/// Where a call has left the total of its elements.
+pub enum Total<T> {
+    OnHost(T),
+    /// In its ends, if it has any.
+    OnDevice,
+}
+
+impl<T> Total<T> {
+    #[inline(always)]
+    pub fn on_host(self) -> Option<T> {
+        match self {
+            Self::OnHost(total) => Some(total),
+            Self::OnDevice => None,
+        }
+    }
+}
+
 impl<T: Element> Ends<'_, T> {
     fn init_array(&self) -> Option<Slice<'_, T>> {
         match self.init {
@@ -298,9 +315,9 @@ impl Queue {
         op: impl Associative<T>,
     ) -> Result<()> {
         let found = match self.beside_buffers().total_anywhere(&input, Some(&ends), &op)? {
-            Some(Some(total)) => {
-                Some(Some(ends.init_on_host()?.map_or(total, |init| op.apply(init, total))))
-            }
+            Some(Total::OnHost(total)) => Some(Total::OnHost(
+                ends.init_on_host()?.map_or(total, |init| op.apply(init, total)),
+            )),
             found => found,
         };
         self.settle(ends, found)
@@ -323,11 +340,11 @@ impl Queue {
     fn settle<T: Element>(
         &self,
         Ends { init, total }: Ends<'_, T>,
-        found: Option<Option<T>>,
+        found: Option<Total<T>>,
     ) -> Result<()> {
         match (found, init) {
-            (Some(None), _) | (None, Origin::Total) => Ok(()),
-            (Some(Some(found)), _) => self.copy([found], total),
+            (Some(Total::OnDevice), _) | (None, Origin::Total) => Ok(()),
+            (Some(Total::OnHost(found)), _) => self.copy([found], total),
             (None, Origin::Array(init)) => self.copy(init, total),
             (None, Origin::Value(init)) => self.fill(total, init),
             (None, Origin::Absent) => self.fill(total, zeroed()),

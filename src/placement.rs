@@ -180,9 +180,7 @@ impl<'a> Operands<'a> {
         on_cpu: impl FnOnce(&Addresses) -> Result<R>,
         on_gpu: impl FnOnce(&Gpu, Job) -> Result<R>,
     ) -> Result<Option<R>> {
-        self.run_in_parts(None, describe, on_cpu, |gpu, parts| {
-            on_gpu(gpu, parts.whole().ok().expect("only a reach allows windows"))
-        })
+        self.run_in_parts(None, describe, on_cpu, |gpu, parts| on_gpu(gpu, parts.into_whole()))
     }
 
     /// The same for a call that, given a `reach`, can take its host arrays in windows.

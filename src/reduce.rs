@@ -6,7 +6,7 @@ use crate::cpu::kernels::Kernels;
 use crate::cpu::staged::Feed;
 use crate::device::Gpu;
 use crate::element::read_bytes;
-use crate::ends::Ends;
+use crate::ends::{Ends, Total};
 use crate::gpu::Program;
 use crate::gpu::bindings::{SF_F32, SF_F64};
 use crate::home::Home;
@@ -94,7 +94,9 @@ impl Queue {
         #[cfg(feature = "half")]
         if const { crate::widening::is_half::<T>() } && op.is_sum() {
             use crate::widening::{Widen, narrow, widen};
-            let total = self.total_anywhere(&crate::map(input, Widen), None, &Sum)?.flatten();
+            let total = self
+                .total_anywhere(&crate::map(input, Widen), None, &Sum)?
+                .and_then(Total::on_host);
             return Ok(total.map(|total| narrow(init.map_or(total, |init| widen(init) + total))));
         }
         let total = match input.as_plain(None).filter(|_| !self.sends_slices) {
@@ -105,7 +107,7 @@ impl Queue {
                     .filter(|values| !values.is_empty())
                     .map(|values| self.fold(values, &op))
             }
-            _ => self.total_anywhere(&input, None, &op)?.flatten(),
+            _ => self.total_anywhere(&input, None, &op)?.and_then(Total::on_host),
         };
         Ok(total.map(|total| init.map_or(total, |init| op.apply(init, total))))
     }
@@ -115,15 +117,14 @@ impl Queue {
         op.cpu_kernels().reduce(self.level, values, |a, b| op.apply(a, b))
     }
 
-    /// `None` if there are no elements, and `Some(None)` if a kernel has finished `ends`. A total that
-    /// is returned has no init.
+    /// `None` if there are no elements. A total on the host has no init.
     #[inline(never)]
     pub(crate) fn total_anywhere<T: Element, I: Input<Item = T>>(
         &self,
         input: &I,
         ends: Option<&Ends<'_, T>>,
         op: &impl Associative<T>,
-    ) -> Result<Option<Option<T>>> {
+    ) -> Result<Option<Total<T>>> {
         let mut operands = Operands::new(self);
         operands.add_source(input)?;
         let (len, join) = (operands.len(), |a: T, b: T| op.apply(a, b));
@@ -144,7 +145,7 @@ impl Queue {
         };
         // SAFETY: these are the listed arrays, on the host, and of that length.
         let on_cpu = |addresses: &Addresses| unsafe {
-            Ok(Some(if const { I::IS_PLAIN } {
+            Ok(Total::OnHost(if const { I::IS_PLAIN } {
                 self.fold(std::slice::from_raw_parts(addresses.inputs[0].cast(), len), op)
             } else {
                 self.with_feed(
@@ -160,19 +161,17 @@ impl Queue {
         let on_gpu = |gpu: &Gpu, parts: Parts<'_>| unsafe {
             let for_vendor =
                 builtin.filter(|builtin| I::IS_PLAIN && gpu.vendor.takes_scan_or_reduce(*builtin));
-            let whole =
-                if ends.is_some() || for_vendor.is_some() { parts.whole() } else { Err(parts) };
-            match (whole, ends, for_vendor) {
-                (Ok(mut job), Some(ends), _) => {
+            match (ends, for_vendor) {
+                (Some(ends), _) if parts.is_whole() => {
+                    let mut job = parts.into_whole();
                     ends.give_to(&mut job);
-                    gpu.context.reduce_on_device(job).map(|()| None)
+                    gpu.context.reduce_on_device(job).map(|()| Total::OnDevice)
                 }
-                (Ok(job), None, builtin) => {
-                    let total =
-                        gpu.context.vendor_reduce(job, builtin.expect("it is the vendor's"))?;
-                    Ok(Some(read_bytes(&total)))
+                (None, Some(builtin)) if parts.is_whole() => {
+                    let total = gpu.context.vendor_reduce(parts.into_whole(), builtin)?;
+                    Ok(Total::OnHost(read_bytes(&total)))
                 }
-                (Err(parts), ..) => gpu.reduce(parts, |total, _| total, join).map(Some),
+                _ => gpu.reduce(parts, |total, _| total, join).map(Total::OnHost),
             }
         };
         operands.run_in_parts(self.windows_for(Reach::Own), describe, on_cpu, on_gpu)

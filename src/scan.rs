@@ -6,7 +6,7 @@ use crate::cpu::staged::Flow;
 use crate::cpu::{Level, Pass, Prefix};
 use crate::device::Gpu;
 use crate::element::read_bytes;
-use crate::ends::Ends;
+use crate::ends::{Ends, Total};
 use crate::gpu::Program;
 use crate::gpu::bindings::{SF_SCAN, SF_TOTAL_OMITS_INIT};
 use crate::ops::{Associative, Sum};
@@ -152,10 +152,10 @@ impl Queue {
                 sink,
                 &Scan { level, start, wants_total, ends: None, op: Sum },
             )?;
-            return Ok(total.flatten().map(crate::widening::narrow));
+            return Ok(total.and_then(Total::on_host).map(crate::widening::narrow));
         }
         self.rewrite(source, sink, &Scan { level, start, wants_total, ends: None, op })
-            .map(Option::flatten)
+            .map(|total| total.and_then(Total::on_host))
     }
 }
 
@@ -203,18 +203,19 @@ impl<T: Element, O: Associative<T>> Scan<'_, T, O> {
 }
 
 impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<'_, T, O> {
-    /// The total, if the host has it.
-    type Outcome = Option<T>;
+    type Outcome = Total<T>;
 
     #[inline]
-    fn on_cpu(&self, pass: Pass<'_, T>) -> Result<Option<T>> {
+    fn on_cpu(&self, pass: Pass<'_, T>) -> Result<Total<T>> {
         let start = self.start_on_host()?;
-        Ok(Some(self.op.cpu_kernels().scan(self.level, pass, start, |a, b| self.op.apply(a, b))))
+        Ok(Total::OnHost(
+            self.op.cpu_kernels().scan(self.level, pass, start, |a, b| self.op.apply(a, b)),
+        ))
     }
 
-    fn on_cpu_staged(&self, flow: Flow<'_, T>) -> Result<Option<T>> {
+    fn on_cpu_staged(&self, flow: Flow<'_, T>) -> Result<Total<T>> {
         let start = self.start_on_host()?;
-        Ok(Some(
+        Ok(Total::OnHost(
             self.op.cpu_kernels().scan_staged(self.level, flow, start, |a, b| self.op.apply(a, b)),
         ))
     }
@@ -232,14 +233,13 @@ impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<'_, T, O> {
         program.name(|_| format!("TileScan, {op}, {input}, {output}, Whole"))
     }
 
-    unsafe fn on_gpu(&self, gpu: &Gpu, parts: Parts<'_>, aliasing: Aliasing) -> Result<Option<T>> {
-        let whole = if self.wants_total { Err(parts) } else { parts.whole() };
+    unsafe fn on_gpu(&self, gpu: &Gpu, parts: Parts<'_>, aliasing: Aliasing) -> Result<Total<T>> {
         // SAFETY: passed on to the caller. Ends are an element each, on this GPU.
         unsafe {
-            let mut job = match whole {
-                Ok(job) => job,
-                Err(parts) => return self.chain(gpu, parts).map(Some),
-            };
+            if self.wants_total || !parts.is_whole() {
+                return self.chain(gpu, parts).map(Total::OnHost);
+            }
+            let mut job = parts.into_whole();
             job.set_start(self.start);
             self.ends.inspect(|ends| ends.give_to(&mut job));
             let is_ordinary = aliasing.are_plain && self.ends.is_none();
@@ -251,6 +251,6 @@ impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<'_, T, O> {
                 None => gpu.context.scan(job)?,
             }
         }
-        Ok(None)
+        Ok(Total::OnDevice)
     }
 }

@@ -178,38 +178,35 @@ impl<'a> Copied<'a> {
 }
 
 impl Parts<'_> {
-    /// The one job, or the parts again if there are windows.
-    #[allow(clippy::result_large_err)]
-    pub fn whole(mut self) -> Result<Job, Self> {
-        if self.staging.windows.is_some() {
-            return Err(self);
-        }
+    pub fn is_whole(&self) -> bool {
+        self.staging.windows.is_none()
+    }
+
+    /// The one job of a call that has no windows.
+    pub fn into_whole(mut self) -> Job {
+        assert!(self.is_whole());
         self.place(self.staging.len, |array| array.address);
         self.job.args.output_count =
             self.staging.arrays.outputs.first().map_or(0, |output| output.len as u64);
-        Ok(self.job)
+        self.job
     }
 
     /// Calls `run` with each job, in the order of their elements unless they reach left.
     ///
     /// # Safety
     /// `run` must enqueue work that writes all of a job's outputs.
-    pub unsafe fn for_each(self, run: &mut dyn FnMut(Job) -> Result<()>) -> Result<()> {
-        let mut parts = match self.whole() {
-            Ok(job) => return run(job),
-            Err(parts) => parts,
-        };
-        let Staging { windows: Some(windows), len, .. } = parts.staging else {
-            unreachable!("it is not whole")
+    pub unsafe fn for_each(mut self, run: &mut dyn FnMut(Job) -> Result<()>) -> Result<()> {
+        let Staging { windows: Some(windows), len, .. } = self.staging else {
+            return run(self.into_whole());
         };
         // SAFETY: the call has borrowed the arrays, and the caller vouches for `run`.
         unsafe {
             windows.for_each(&mut |window| {
-                parts.place(window.range.len(), |array| window.address_of(array));
-                let args = &mut parts.job.args;
+                self.place(window.range.len(), |array| window.address_of(array));
+                let args = &mut self.job.args;
                 (args.output_count, args.outside) =
                     (args.count, [window.range.start as u64, (len - window.range.end) as u64]);
-                run(parts.job.clone())
+                run(self.job.clone())
             })
         }
     }
