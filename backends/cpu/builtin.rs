@@ -6,13 +6,15 @@ use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::simd_scan::{self, Mode};
 use super::staged::Flow;
-use super::tuning::{BYTES_PER_THREAD, CACHED_BYTES, PREFETCH_BYTES, SHORT, is_large};
+use super::tuning::{
+    BYTES_PER_THREAD, CACHED_BYTES, PREFETCH_BYTES, READ_BYTES_PER_THREAD, SHORT, is_large,
+};
 use super::{Level, Pass, closure, simd_reduce, streaming, team, tiny, unoptimised};
 use crate::call::Start;
 
 #[inline]
 pub fn reduce<M: Monoid>(level: Level, monoid: M, input: &[M::Lane]) -> M::Lane {
-    let threads = team::threads_for(size_of_val(input), BYTES_PER_THREAD, false);
+    let threads = team::threads_for(size_of_val(input), READ_BYTES_PER_THREAD, false);
     monoid.decode(if M::ANY_ORDER && input.len() < SHORT {
         input.iter().fold(M::IDENTITY, |total, value| M::combine(total, monoid.encode(*value)))
     } else if !M::ANY_ORDER && input.len() <= tiny::MOST {

@@ -100,7 +100,7 @@ impl Chunks {
 
     /// Chunks that suit the cache and the float order.
     pub fn of<T>(len: usize) -> Self {
-        let bytes = if is_large(len * size_of::<T>()) { CHUNK_BYTES } else { CHUNK_BYTES / 2 };
+        let bytes = if is_large(len * size_of::<T>()) { CHUNK_BYTES } else { CHUNK_BYTES / 4 };
         Self::even(len, bytes / size_of::<T>())
     }
 

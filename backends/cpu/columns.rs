@@ -152,6 +152,7 @@ fn fold_unit<V: Element, T: Element>(
     } else {
         1
     };
+    let takes_four = abreast * width * size_of::<V>() >= NARROW_BYTES;
     totals.clear();
     dispatch!(level, _simd => {
         for batch in plan.batches(unit) {
@@ -160,8 +161,8 @@ fn fold_unit<V: Element, T: Element>(
                 let first = values.split_off(..step.min(values.len())).expect("it is within them");
                 totals.extend(first.iter().map(|value| lift(*value)));
             }
-            // Four rows at a time spare most loads and stores of the totals, if those are plain.
-            while let Some(four) = commutes.then(|| values.split_off(..4 * step)).flatten() {
+            // Four rows at a time spare most loads and stores of the totals, in a long enough loop.
+            while let Some(four) = takes_four.then(|| values.split_off(..4 * step)).flatten() {
                 let [a, b, c, d] = [0, 1, 2, 3].map(|row| &four[row * step..][..step]);
                 for (at, total) in totals[..step].iter_mut().enumerate() {
                     *total = join(*total, join(join(lift(a[at]), lift(b[at])), join(lift(c[at]), lift(d[at]))));

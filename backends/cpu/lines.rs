@@ -7,7 +7,7 @@ use super::level::dispatch;
 use super::staged::{Feed, Flow, Stage};
 use super::sweep::Sweep;
 use super::team::{self, Threads};
-use super::tuning::{CHUNKS_PER_THREAD, LEAST_SHARES};
+use super::tuning::LEAST_SHARES;
 use super::{Level, Pass};
 use crate::Element;
 use crate::reduction::Reduction;
@@ -29,7 +29,7 @@ fn joined<T>(left: Option<T>, right: Option<T>, join: impl Fn(T, T) -> T) -> Opt
 }
 
 fn threads(cuts: &impl Cuts) -> Threads {
-    team::threads_for(cuts.chunks(), CHUNKS_PER_THREAD, true)
+    team::threads_for(cuts.chunks(), 1, true)
 }
 
 /// Calls `put` at most once for each line, with its total, or `None` if it is empty.
@@ -140,7 +140,7 @@ pub fn sweep<T: Element, S: Sweep<T>>(
         }
     };
     let threads = threads(cuts);
-    if cuts.chunks() < LEAST_SHARES * CHUNKS_PER_THREAD {
+    if cuts.chunks() < LEAST_SHARES {
         (0..cuts.chunks()).fold(init, |carry, chunk| rewrite(chunk, carry));
         return;
     }

@@ -5,7 +5,9 @@ use super::chained::{Chunks, Data};
 use super::level::dispatch;
 use super::prefix::Prefix;
 use super::team::{self, Threads};
-use super::tuning::{BLOCK_BYTES, BYTES_PER_THREAD, CLOSURE_CHUNK, STAGE_BYTES, STREAM_FROM_BYTES};
+use super::tuning::{
+    BLOCK_BYTES, CLOSURE_CHUNK, READ_BYTES_PER_THREAD, STAGE_BYTES, STREAM_FROM_BYTES,
+};
 use super::{Level, Pass};
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -110,7 +112,7 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
 
     pub fn threads(&self) -> Threads {
         match self.array {
-            Some(_) => team::threads_for(self.len * size_of::<T>(), BYTES_PER_THREAD, true),
+            Some(_) => team::threads_for(self.len * size_of::<T>(), READ_BYTES_PER_THREAD, true),
             None => team::threads_for(self.len, CLOSURE_CHUNK, true),
         }
     }
@@ -175,7 +177,7 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         total: impl Fn(&[T]) -> A + Sync,
         op: impl Fn(A, A) -> A + Sync,
     ) -> A {
-        let chunks = Chunks::even(self.len, Self::fitting(4 * STAGE_BYTES));
+        let chunks = Chunks::even(self.len, Self::fitting(READ_BYTES_PER_THREAD));
         let fold = |range: Range<usize>| self.fold(&mut Stage::default(), range, &total, &op);
         match self.threads() {
             Threads { count: 1, .. } => fold(0..self.len),

@@ -7,12 +7,14 @@ pub const CHUNK_BYTES: usize = 128 << 10;
 /// So much of an input, and its output, stays in a core's cache between two sweeps.
 pub const CACHED_BYTES: usize = 1 << 20;
 
-/// A thread's least share. Waking any helper takes as long as several shares, so a call needs this many.
-pub const BYTES_PER_THREAD: usize = 128 << 10;
-pub const LEAST_SHARES: usize = 8;
+/// A thread's least share, which is more for a plain read. Waking any helper takes as long as several
+/// shares, so a call needs this many.
+pub const BYTES_PER_THREAD: usize = 64 << 10;
+pub const READ_BYTES_PER_THREAD: usize = 128 << 10;
+pub const LEAST_SHARES: usize = 16;
 
 /// A chunk and a share for closures, which take at least a cycle for each element whatever its size.
-pub const CLOSURE_CHUNK: usize = 16 << 10;
+pub const CLOSURE_CHUNK: usize = 8 << 10;
 
 /// With so few threads, scanning every element twice would lose to a plain loop.
 pub const FEW_THREADS: usize = 4;
@@ -47,8 +49,6 @@ pub const STAGE_BYTES: usize = 64 << 10;
 pub const INLINE_FOLD_BYTES: usize = 512;
 /// A search for an extreme reads this much a second time.
 pub const LOCATE_BLOCK_BYTES: usize = 4096;
-/// The stages of lines in a thread's least share.
-pub const CHUNKS_PER_THREAD: usize = BYTES_PER_THREAD / STAGE_BYTES;
 
 /// Columns go in strips this wide, whose totals stay in the first cache. Rows that are narrower than
 /// a few vectors go several abreast.

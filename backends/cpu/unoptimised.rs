@@ -70,7 +70,7 @@ mod tests {
                         monoid,
                         pass,
                         value(u32::MAX),
-                        Mode { exclusive, streams: false },
+                        Mode { exclusive, streams: false, ahead: 0 },
                     ),
                 };
                 output.push(total);

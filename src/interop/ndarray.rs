@@ -74,7 +74,7 @@ pub fn assign<'a, T: Element, D: Dimension>(
             Zip::from(to).and(from).for_each(|slot, value| _ = slot.write(*value))
         });
     };
-    let threads = team::threads_for(from.len() * size_of::<T>(), TASK_BYTES / 2, false);
+    let threads = team::threads_for(from.len() * size_of::<T>(), TASK_BYTES / 8, false);
     if threads.count == 1 {
         return copy((to, from));
     }

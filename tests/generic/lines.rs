@@ -185,6 +185,24 @@ fn runs_of_keys() {
     }
 }
 
+/// More tiles than a GPU has blocks at once.
+#[test]
+fn lines_in_many_tiles() {
+    let mut offsets = vec![0];
+    while let end @ ..8_000_000 = offsets[offsets.len() - 1] {
+        offsets.push(end + (1 << (noise(end.into()) % 17)));
+    }
+    let members = members_between(&offsets);
+    let keys: Vec<u16> =
+        members.iter().zip(0..).flat_map(|(line, run)| vec![run; line.len()]).collect();
+    let rows = members_along(&[3, 2_700_001], 1);
+    for q in compiling_queues() {
+        check_lines(q, q.segments(&offsets), &members, &members, "segments");
+        check_lines(q, q.by_key(&keys), &members, &members, "runs");
+        check_lines(q, q.along(&[3, 2_700_001], 1), &rows, &rows, "rows");
+    }
+}
+
 #[test]
 fn a_reduction_by_key_gives_keys_and_their_count() {
     let keys = [f32::NAN, f32::NAN, 0.0, -0.0, 7.0];
@@ -254,6 +272,17 @@ fn check_extrema<D: Division>(
             least[index].bits(),
             naive_val(&own, kept, false).unwrap_or(f32::INFINITY).bits()
         );
+    }
+}
+
+#[test]
+fn positions_down_a_few_long_columns() {
+    for width in [2, 4, 15] {
+        let (shape, values) = ([150_001, width], data::<f32>(150_001 * width));
+        let keep = data::<bool>(values.len());
+        for (q, ties) in compiling_queues().flat_map(|q| [(q, Ties::First), (q, Ties::Last)]) {
+            check_extrema(q.along(&shape, 0), &members_along(&shape, 0), &values, &keep, ties);
+        }
     }
 }
 
