@@ -9,7 +9,8 @@
 //   load_relaxed, store_relaxed, store_to_host, fetch_increment, fence    memory ordering
 //   load_pair, store_pair                                                 the same, two words
 //   load_vector, store_vector, forget                                     bulk data
-//   start_copy, finish_copies, set_shared_bits, highest_bit, count_bits, smaller_halves
+//   start_copy, finish_copies, prefetch_vectors                           bulk data, in advance
+//   set_shared_bits, highest_bit, count_bits, smaller_halves, add_bytes
 #ifndef SCANFOLD_TARGET_HPP
 #define SCANFOLD_TARGET_HPP
 
@@ -258,6 +259,25 @@ SF_DEVICE u32 smaller_halves(u32 a, u32 b) {
   return __vminu2(a, b);
 #else
   return ((a < b ? a : b) & 0xffff0000) | (u16(a) < u16(b) ? u16(a) : u16(b));
+#endif
+}
+
+// `total` and the four bytes of `word`.
+SF_DEVICE u32 add_bytes(u32 total, u32 word) {
+#if SF_PASS_CUDA && __CUDA_ARCH__ >= 610
+  return __dp4a(word, 0x01010101u, total);
+#else
+  const u32 pairs = (word & 0x00ff00ff) + (word >> 8 & 0x00ff00ff);
+  return total + (pairs & 0xffff) + (pairs >> 16);
+#endif
+}
+
+// Starts to bring global memory into the last cache, where the device has an engine for that.
+SF_DEVICE void prefetch_vectors(const Vector* from, u32 count) {
+#if SF_PASS_CUDA && __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+               :
+               : "l"(__cvta_generic_to_global(from)), "r"(count * u32(sizeof(Vector))));
 #endif
 }
 

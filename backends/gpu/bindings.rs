@@ -26,7 +26,15 @@ pub const SF_PASS_CROSSINGS: sf_flag = 4096;
 pub const SF_TO_PIECES: sf_flag = 8192;
 pub const SF_FROM_PIECES: sf_flag = 16384;
 pub const SF_TOTAL_OMITS_INIT: sf_flag = 32768;
+pub const SF_SHORT_TILES: sf_flag = 65536;
 pub type sf_flag = ::std::os::raw::c_uint;
+pub const SF_ADD: sf_operation = 0;
+pub const SF_SUBTRACT: sf_operation = 1;
+pub const SF_MULTIPLY: sf_operation = 2;
+pub const SF_LEAST: sf_operation = 3;
+pub const SF_AND: sf_operation = 4;
+pub const SF_XOR: sf_operation = 5;
+pub type sf_operation = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone, PartialEq, Eq)]
 pub struct sf_key {
@@ -68,6 +76,7 @@ pub struct sf_args {
     pub start: *const ::std::os::raw::c_void,
     pub total: *mut ::std::os::raw::c_void,
     pub key: sf_key,
+    pub operation: sf_operation,
     pub flags: ::std::os::raw::c_uint,
     pub extent: ::std::os::raw::c_uint,
     pub detail: ::std::os::raw::c_uint,
@@ -92,6 +101,7 @@ pub struct sf_shape {
     pub thread_count: ::std::os::raw::c_uint,
     pub total_bytes: ::std::os::raw::c_uint,
     pub grain: ::std::os::raw::c_uint,
+    pub blocks_per_unit: ::std::os::raw::c_uint,
 }
 pub const SF_OK: sf_status = 0;
 pub const SF_FAILED: sf_status = 1;
@@ -103,13 +113,6 @@ pub const SF_SCAN: sf_algorithm = 0;
 pub const SF_REDUCE: sf_algorithm = 1;
 pub const SF_DIFFERENCE: sf_algorithm = 2;
 pub type sf_algorithm = ::std::os::raw::c_uint;
-pub const SF_ADD: sf_operation = 0;
-pub const SF_SUBTRACT: sf_operation = 1;
-pub const SF_MULTIPLY: sf_operation = 2;
-pub const SF_LEAST: sf_operation = 3;
-pub const SF_AND: sf_operation = 4;
-pub const SF_XOR: sf_operation = 5;
-pub type sf_operation = ::std::os::raw::c_uint;
 pub const SF_U8: sf_scalar = 0;
 pub const SF_U16: sf_scalar = 1;
 pub const SF_U32: sf_scalar = 2;

@@ -150,6 +150,11 @@ impl Context {
         1 << allowed.ilog2()
     }
 
+    /// The kernel's blocks that the device holds at once, if its shape says.
+    pub(super) fn wave(&self, kernel: &sf_kernel) -> u64 {
+        u64::from(kernel.shape.blocks_per_unit * self.device().units)
+    }
+
     /// Threads for each block and the number of blocks, for a kernel that works on tiles.
     pub(super) fn tiling(&self, job: &Job, blocks_per_unit: u64) -> Result<(u32, u32)> {
         let threads = self.threads_for_tiles(job, job.args.count, blocks_per_unit);

@@ -252,9 +252,9 @@ impl Context {
         unsafe { self.look_back(&mut self.lock(), job, shape.max_threads, tiles) }
     }
 
-    /// Cuts lines that `warps` would take whole in steps of `step`, if that leaves the device idle.
-    fn piece_of(&self, len: u64, step: u64, least: u64, warps: u64) -> u64 {
-        let wanted = (LINE_WARPS_PER_UNIT * u64::from(self.device().units) / warps).max(1);
+    /// Cuts lines that `warps` would take whole in steps of `step`, to have up to `wanted` warps.
+    fn piece_of(len: u64, step: u64, least: u64, warps: u64, wanted: u64) -> u64 {
+        let wanted = (wanted / warps).max(1);
         let piece =
             if len > STEPS_WORTH_CUTTING * step { len.div_ceil(wanted).max(least) } else { len };
         piece.min(LONGEST_PIECE).next_multiple_of(step).min(len)
@@ -272,11 +272,12 @@ impl Context {
         // A lane pays for finding its line once, so beyond a few lanes each takes several steps.
         let runs = reach.div_ceil(run).next_power_of_two();
         let group = runs.min((runs / ROW_STEPS).max(FEW_LANES)).min(width);
-        let piece = self.piece_of(
+        let piece = Self::piece_of(
             len,
             group * run,
             PIECE_ROWS.max(4 * group * run),
             (count * group).div_ceil(width),
+            LINE_WARPS_PER_UNIT * u64::from(self.device().units),
         );
         let lines = sf_lines { piece, pieces: len.div_ceil(piece), along: group.ilog2(), ..lines };
         Level { lines, warps: (count * lines.pieces * group).div_ceil(width) }
@@ -326,7 +327,14 @@ impl Context {
         // A scan in pieces reads the input twice, which only an idle device makes up for.
         let warps = group_lanes.div_ceil(lanes);
         let is_busy = scans && warps >= SCAN_WARPS_PER_UNIT * u64::from(self.device().units);
-        let piece = self.piece_of(len, along * run, if is_busy { len } else { least }, warps);
+        let wave = self.wave(&job.kernel) * u64::from(job.kernel.shape.max_threads) / lanes;
+        let wanted = match scans {
+            true => LINE_WARPS_PER_UNIT * u64::from(self.device().units),
+            false if warps * PIECES_IN_ONE_WAVE <= wave => wave,
+            false => COLUMN_WAVES * wave,
+        };
+        let piece =
+            Self::piece_of(len, along * run, if is_busy { len } else { least }, warps, wanted);
         let (pieces, along, across) = (len.div_ceil(piece), along.ilog2(), across.ilog2());
         let lines =
             sf_lines { count, len, width, piece, pieces, along, across, ..sf_lines::default() };

@@ -4,7 +4,7 @@
 use super::bindings::{SF_HOST_CAN_POLL, SF_TOTAL_WORDS};
 use super::memory::{PinnedMemory, Pool};
 use super::stream::Stream;
-use super::tuning::{MAILBOX_BYTES, POLL_ROUNDS};
+use super::tuning::{HOST_JOINED_BYTES, POLL_ROUNDS};
 use crate::Result;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -14,6 +14,10 @@ pub const TAG: u32 = 1;
 
 /// Holds any one value that a kernel sends.
 pub type Letter = [u8; 4 * SF_TOTAL_WORDS as usize];
+
+const MAILBOX_BYTES: usize = 4096;
+const _: () =
+    assert!(HOST_JOINED_BYTES <= MAILBOX_BYTES && 2 * size_of::<Letter>() <= MAILBOX_BYTES);
 
 pub struct Mailbox(PinnedMemory);
 

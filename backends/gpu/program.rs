@@ -149,7 +149,7 @@ impl Program {
     /// which signed integers, and floats that are only compared, share with unsigned ones.
     #[inline]
     pub fn builtin(&mut self, builtin: Builtin, input: String, is_plain: bool) -> (String, String) {
-        self.args.key = builtin.key;
+        (self.args.key, self.args.operation) = (builtin.key, builtin.operation);
         let scalar = ["u8", "u16", "u32", "u64", "f32", "f64"][builtin.scalar as usize];
         let operation =
             ["Add", "Subtract", "Multiply", "Least", "And", "Xor"][builtin.operation as usize];

@@ -4,7 +4,7 @@ use super::bindings::*;
 use super::context::Context;
 use super::kernels::Job;
 use super::mailbox::{Letter, TAG};
-use super::tuning::{HOST_JOINED_BLOCKS, MAILBOX_BYTES, REDUCE_BLOCKS_PER_UNIT};
+use super::tuning::{HOST_JOINED_BYTES, HOST_JOINED_WARP_PAGES, REDUCE_BLOCKS_PER_UNIT};
 use crate::{Error, Result};
 
 impl Context {
@@ -13,13 +13,13 @@ impl Context {
     /// # Safety
     /// The job must have a reduce's kernel, and arrays of this context's memory that suit it.
     pub unsafe fn reduce(&self, mut job: Job, receive: &mut dyn FnMut(&[u8])) -> Result<()> {
-        let (blocks, threads) = self.plan_reduce(&mut job)?;
         self.with_mailbox(|mailbox| {
             let letter_bytes = mailbox.tagged_bytes(job.element_bytes);
             // Each value costs a synchronisation where the host cannot poll.
-            let host_joins = blocks == 1
-                || (blocks <= HOST_JOINED_BLOCKS.min(MAILBOX_BYTES / letter_bytes)
-                    && self.device().has(SF_HOST_CAN_POLL));
+            let can_poll = self.device().has(SF_HOST_CAN_POLL);
+            let most_letters = if can_poll { HOST_JOINED_BYTES / letter_bytes } else { 1 }.max(1);
+            let (blocks, threads) = self.plan_reduce(&mut job, most_letters as u64)?;
+            let host_joins = blocks <= most_letters;
             let letters = if host_joins { blocks } else { 1 };
             let mut state = self.lock();
             if host_joins {
@@ -46,22 +46,31 @@ impl Context {
     /// # Safety
     /// As for `reduce`, and the job's total must be room for an element.
     pub unsafe fn reduce_on_device(&self, mut job: Job) -> Result<()> {
-        let (blocks, threads) = self.plan_reduce(&mut job)?;
+        let (blocks, threads) = self.plan_reduce(&mut job, 1)?;
         let mut state = self.lock();
         job.args.scratch = state.work.reserve(&self.pool, totals_bytes(&job, blocks))?;
         // SAFETY: the caller vouches for the operands, and the scratch holds a total for each block.
         unsafe { self.stream().launch(&job.kernel, blocks as u32, threads, &job.args) }
     }
 
-    /// Sets the pages for each block, and returns the numbers of blocks and of their threads.
-    fn plan_reduce(&self, job: &mut Job) -> Result<(usize, u32)> {
+    /// Sets the pages for each block, and returns the numbers of blocks and of their threads. It is
+    /// worth a little to have no more than `few` blocks.
+    fn plan_reduce(&self, job: &mut Job, few: u64) -> Result<(usize, u32)> {
         let (shape, threads) = (job.kernel.shape, self.max_threads(&job.kernel));
-        // Blocks take a power of two of pages, so that each is a subtree of the pairwise tree.
-        let page = u64::from(shape.thread_count * self.width);
+        let (page, warps) =
+            (u64::from(shape.thread_count * self.width), u64::from(threads / self.width));
         let pages = job.args.count.div_ceil(page);
-        let share = pages / (REDUCE_BLOCKS_PER_UNIT * u64::from(self.device().units));
         let most = u64::from(shape.grain / (shape.max_threads / threads));
-        let extent = share.next_power_of_two().clamp((threads / self.width).into(), most);
+        // If the order matters, blocks take a power of two of pages: a subtree of the pairwise tree.
+        let extent = match self.wave(&job.kernel) {
+            _ if pages <= few * warps * HOST_JOINED_WARP_PAGES => {
+                pages.div_ceil(few).next_power_of_two()
+            }
+            0 => (pages / (REDUCE_BLOCKS_PER_UNIT * u64::from(self.device().units)))
+                .next_power_of_two(),
+            wave => pages.div_ceil(pages.div_ceil(wave * most) * wave).next_multiple_of(warps),
+        };
+        let extent = extent.clamp(warps, most);
         let (blocks, limit) = (pages.div_ceil(extent), 1u64 << SF_TILE_BITS);
         if blocks > limit {
             return Err(Error::TooLong {

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::kernels::Job;
 use super::mailbox::Letter;
 use super::scratch::State;
-use super::tuning::SCAN_BLOCKS_PER_UNIT;
+use super::tuning::{SCAN_BLOCKS_PER_UNIT, SHORT_SCAN_BLOCKS_PER_UNIT};
 use crate::Result;
 use crate::call::Start;
 use crate::element::Layout;
@@ -25,7 +25,13 @@ impl Job {
 impl Context {
     /// # Safety
     /// The job must have a scan's kernel, and arrays of this context's memory that suit it.
-    pub unsafe fn scan(&self, job: Job) -> Result<()> {
+    pub unsafe fn scan(&self, mut job: Job) -> Result<()> {
+        let shape = job.kernel.shape;
+        let tiles = SHORT_SCAN_BLOCKS_PER_UNIT * u64::from(self.device().units);
+        if job.args.count < tiles * u64::from(shape.max_threads * shape.grain) {
+            job.kernel.shape.thread_count = shape.grain;
+            job.args.flags |= SF_SHORT_TILES;
+        }
         let (threads, tiles) = self.tiling(&job, SCAN_BLOCKS_PER_UNIT)?;
         // SAFETY: passed on to the caller.
         unsafe { self.look_back(&mut self.lock(), job, threads, tiles) }

@@ -6,12 +6,16 @@ pub const SCAN_BLOCKS_PER_UNIT: u64 = 1;
 pub const DIFFERENCE_BLOCKS_PER_UNIT: u64 = 2;
 pub const REDUCE_BLOCKS_PER_UNIT: u64 = 16;
 
+/// Up to this many tiles, a scan is quicker in short ones.
+pub const SHORT_SCAN_BLOCKS_PER_UNIT: u64 = 3;
+
 /// No smaller, or look-back slots would pass 1% of the input.
 pub const SMALLEST_TILE_BYTES: u64 = 16 << 10;
 
-/// Up to this many blocks of a reduce, the host joins their totals sooner than the device would.
-pub const HOST_JOINED_BLOCKS: usize = 256;
-pub const MAILBOX_BYTES: usize = 16 << 10;
+/// While the tagged totals of a reduce's blocks fit in this, the host joins them sooner than the device
+/// would. For that a warp takes up to so many pages.
+pub const HOST_JOINED_BYTES: usize = 512;
+pub const HOST_JOINED_WARP_PAGES: u64 = 2;
 
 /// Rounds of `spin_loop` to watch for a result before asking the driver to wait.
 pub const POLL_ROUNDS: u32 = 1 << 15;
@@ -24,6 +28,10 @@ pub const CACHED_BLOCKS: usize = 64;
 /// more than so many steps.
 pub const LINE_WARPS_PER_UNIT: u64 = 256;
 pub const STEPS_WORTH_CUTTING: u64 = 8;
+/// A reduction of columns has many totals to each piece, and gains from fewer: one wave of blocks if
+/// there are enough pieces to nearly fill it, or else so many waves.
+pub const PIECES_IN_ONE_WAVE: u64 = 8;
+pub const COLUMN_WAVES: u64 = 3;
 /// With this many, a scan of columns is not cut.
 pub const SCAN_WARPS_PER_UNIT: u64 = 12;
 /// Shorter pieces would have totals of over 1% of the input, which only this much may be.

@@ -45,7 +45,18 @@ enum sf_flag {
   SF_FROM_PIECES = 16384,
   // A scan with a built-in operator stores the total of its input alone.
   SF_TOTAL_OMITS_INIT = 32768,
+  // Each thread of a scan takes its grain of elements.
+  SF_SHORT_TILES = 65536,
 };
+
+typedef enum sf_operation {
+  SF_ADD,
+  SF_SUBTRACT,
+  SF_MULTIPLY,
+  SF_LEAST,
+  SF_AND,
+  SF_XOR,
+} sf_operation;
 
 // Maps an element's bits to an unsigned key, so that one kernel serves several operators:
 // key = ((negative ? bits ^ magnitude : bits) ^ flip) + bias.
@@ -86,7 +97,9 @@ typedef struct sf_args {
   // other.
   const void* start;
   void* total;
+  // Of a built-in operator.
   sf_key key;
+  sf_operation operation;
   unsigned flags;
   // Scan: tiles in all. Reduce: pages per block. Difference: elements per tile.
   unsigned extent;
@@ -105,8 +118,12 @@ typedef struct sf_shape {
   unsigned thread_count;
   // The size of what one block leaves in scratch memory for others.
   unsigned total_bytes;
-  // Reduce: the most pages for one block. Rows and columns: the elements in a pack.
+  // Reduce: the most pages for one block. Rows and columns: the elements in a pack. Scan: a smaller
+  // `thread_count` for short inputs, or zero.
   unsigned grain;
+  // The blocks that a compute unit holds at once, for columns and for a reduce in any order. Else
+  // zero.
+  unsigned blocks_per_unit;
 } sf_shape;
 
 #endif

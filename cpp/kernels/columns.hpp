@@ -15,8 +15,13 @@ struct Columns {
   using T = typename Op::Value;
   static constexpr int K = kFoldCount<In, 8>;
   static constexpr int R = kBatch<In, K, 64, kClamp<128 / (K * kBytes<T>), 1, 4>>;
-  static constexpr int kBlocksPerUnit = K * kBytes<T> <= 16 ? kColumnsShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{kColumnsShape.threads, R* K, kBytes<T>, K};
+  // Wider packs, and scans, need more registers.
+  static constexpr int kPackBytes = K * kBytes<T>;
+  static constexpr int kBlocksPerUnit = kPackBytes <= 16 ? kColumnsShape.blocks_per_unit - Scans
+                                        : Scans || kPackBytes > 96 ? 1
+                                        : kPackBytes > 48          ? 2
+                                                                   : 3;
+  static constexpr sf_shape kShape{kColumnsShape.threads, R* K, kBytes<T>, K, kBlocksPerUnit};
   using Row = Pack<T, K>;
   struct Shared {};
 

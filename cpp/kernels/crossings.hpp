@@ -35,7 +35,7 @@ SF_DEVICE void join_crossings(const Thread<W>& thread, const Join& join, const s
     line = place.first_line;
     const u64 start = Cuts::offset(args, line);
     if (line < place.end_line && start < place.extent.base + place.extent.begin &&
-        start != Cuts::offset(args, line, 1))
+        start != Cuts::offset(args, line + 1))
       origin = u32((start + line) / args.lines.piece);
   }
 

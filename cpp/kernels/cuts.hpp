@@ -1,6 +1,6 @@
 // Ways to cut a flat array into lines. A head is the first element of a line. Each way has
 //   place(args, tile, capacity)        the tile's elements, and the lines that end among them
-//   mark(thread, args, place, heads)   sets a bit in shared memory for each head
+//   mark(thread, args, place, heads)   sets a bit in shared memory for each head but element 0
 #ifndef SCANFOLD_KERNELS_CUTS_HPP
 #define SCANFOLD_KERNELS_CUTS_HPP
 
@@ -45,27 +45,39 @@ struct Even {
 // move no access out of bounds.
 template <class I, int Slot, bool Mirrored>
 struct Offsets {
-  // The offset that is `step` after number `first`. Mirrored, both count from the other end.
-  static SF_DEVICE u64 offset(const sf_args& args, u64 first, u32 step = 0) {
-    const I* list = static_cast<const I*>(args.arrays[Slot]);
-    if constexpr (Mirrored) return args.count - u64(*(list + (args.lines.count - first) - step));
-    return u64((list + first)[step]);
+  // Mirrored, both the offsets and their numbers count from the other end.
+  static SF_DEVICE u64 offset(const sf_args& args, u64 number) {
+    return position(args, *address(args, number));
   }
 
   static SF_DEVICE u64 diagonal(const sf_args& args, u64 tile) {
     return smaller(tile * args.lines.piece, args.count + args.lines.count);
   }
 
-  // Finds how many segments end before a tile.
+  // Finds how many segments end before a tile. If the first and last offsets are within the input,
+  // the others need only be in order.
   static SF_DEVICE void partition(const sf_args& args, u64 tile) {
     if (tile > args.extent) return;
+    if (tile < 2 && offset(args, tile * args.lines.count) > args.count) report(args);
     const u64 steps = diagonal(args, tile);
     u64 low = steps - smaller(steps, args.count), high = smaller(steps, args.lines.count);
+    // The loads of a round overlap. One halves the range, and two try where the answer would be if
+    // the segments between had the mean length.
+    const float lines_per_step = float(args.lines.count) / float(args.count + args.lines.count);
+    i64 guess = i64(float(steps) * lines_per_step);
     while (low < high) {
-      const u64 middle = (low + high) / 2;
-      const bool has_ended = offset(args, middle + 1) < steps - middle;
-      low = choose(has_ended, middle + 1, low);
-      high = choose(has_ended, high, middle);
+      const u64 near = smaller(guess > i64(low) ? u64(guess) : low, high - 1);
+      const u64 tried[] = {near, near - (near > low), (low + high) / 2};
+      u64 ends[3];
+      SF_UNROLL
+      for (int i = 0; i < 3; ++i) ends[i] = offset(args, tried[i] + 1);
+      SF_UNROLL
+      for (int i = 0; i < 3; ++i) {
+        const bool is_open = tried[i] - low < high - low, has_ended = ends[i] < steps - tried[i];
+        low = choose(is_open && has_ended, tried[i] + 1, low);
+        high = choose(is_open && !has_ended, tried[i], high);
+      }
+      guess = near + i64(float(i64(steps - near - smaller(ends[0], args.count))) * lines_per_step);
     }
     static_cast<u64*>(args.lines.table)[tile] = low;
   }
@@ -83,51 +95,67 @@ struct Offsets {
   template <int W>
   static SF_DEVICE void mark(const Thread<W>& thread, const sf_args& args, Place place,
                              u32* heads) {
-    const u64 base = place.extent.base, first = base + place.extent.begin;
-    const u32 count = place.extent.end - place.extent.begin;
-    if (thread.index() == 0) {
-      const u64 start = offset(args, place.first_line);
-      if (first == 0) mark_head(heads, 0);
-      if (start - first < count) mark_head(heads, u32(start - base));
-      if (start > args.count) report(args);
-    }
-    bool is_bad = false;
-    for_each_line(thread, args, place, [&](u32, u64 start, u64 end) {
-      const bool is_outside = end - first > count;
-      is_bad |= is_outside | (end < start);
-      // A mark at the tile's end is past its valid elements.
-      if (!is_outside) mark_head(heads, u32(end) - u32(base));
+    const Extent extent = place.extent;
+    u32 is_bad = 0;
+    for_each_line(thread, args, place, [&](u64, I start, I end) {
+      is_bad |= Mirrored ? start < end : end < start;
+      mark_head(heads, within(args, extent, end));
     });
     if (is_bad) report(args);
+    // The last warp has the fewest lines.
+    if (thread.index() != thread.warps() * W - 1) return;
+    const u32 lines = u32(place.end_line - place.first_line) + 1;
+    if constexpr (!Mirrored) {
+      prefetch<I>(args.arrays[Slot], args.lines.count, place.first_line + kPrefetchTiles * lines,
+                  lines);
+    }
+    const u64 first_head = offset(args, place.first_line) - extent.base;
+    if (first_head < extent.end) mark_head(heads, u32(first_head));
   }
 
-  // Calls visit(number in the tile, start, end) for the lines that end in the tile, with several
-  // loads in flight.
+  // Where in the tile a line ends, given its entry in the list.
+  static SF_DEVICE u32 within(const sf_args& args, Extent extent, I entry) {
+    return smaller(u32(position(args, entry)) - u32(extent.base), extent.end);
+  }
+
+  // Calls visit(number, start, end) for the lines that end in the tile, with their entries in the
+  // list. A warp takes neighbouring lines, so that one address serves several loads.
   template <int W, class Visit>
   static SF_DEVICE void for_each_line(const Thread<W>& thread, const sf_args& args, Place place,
                                       Visit visit) {
-    constexpr u32 kAtOnce = SF_LANGUAGE_SYCL ? 2 : 6;
-    const u32 threads = thread.warps() * W, lines = u32(place.end_line - place.first_line);
-    u32 line = thread.index();
+    constexpr int kAtOnce = SF_LANGUAGE_SYCL ? 1 : 5;
+    const i32 lines = i32(place.end_line - place.first_line);
     SF_NO_UNROLL
-    for (; line + threads < lines; line += kAtOnce * threads) {
-      u64 starts[kAtOnce], ends[kAtOnce];
+    for (i32 line = thread.warp() * kAtOnce * W + thread.lane(); line < lines;
+         line += thread.warps() * kAtOnce * W) {
+      const u64 number = place.first_line + u32(line);
+      const I* entries = address(args, number);
+      I starts[kAtOnce] = {}, ends[kAtOnce] = {};
       SF_UNROLL
-      for (u32 i = 0; i < kAtOnce; ++i) {
-        const u32 step = smaller(line + i * threads, lines - 1);
-        starts[i] = offset(args, place.first_line, step);
-        ends[i] = offset(args, place.first_line, step + 1);
+      for (int i = 0; i < kAtOnce; ++i) {
+        if (i * W >= lines - line) continue;
+        starts[i] = entries[kStep * i * W];
+        ends[i] = entries[kStep * (i * W + 1)];
       }
       SF_UNROLL
-      for (u32 i = 0; i < kAtOnce; ++i) {
-        if (line + i * threads < lines) visit(line + i * threads, starts[i], ends[i]);
+      for (int i = 0; i < kAtOnce; ++i) {
+        if (i * W < lines - line) visit(number + i * W, starts[i], ends[i]);
       }
     }
-    if (line < lines)
-      visit(line, offset(args, place.first_line, line), offset(args, place.first_line, line + 1));
   }
 
  private:
+  static constexpr int kStep = Mirrored ? -1 : 1;
+
+  static SF_DEVICE const I* address(const sf_args& args, u64 number) {
+    return static_cast<const I*>(args.arrays[Slot]) +
+           (Mirrored ? args.lines.count - number : number);
+  }
+
+  static SF_DEVICE u64 position(const sf_args& args, I entry) {
+    return Mirrored ? args.count - u64(entry) : u64(entry);
+  }
+
   static SF_DEVICE void report(const sf_args& args) {
     store_to_host(static_cast<Word*>(args.lines.report), 1);
   }
@@ -156,7 +184,7 @@ struct Runs : Whole {
       SF_UNROLL
       for (int r = 0; r < R; ++r) {
         const u32 at = first + r * stride;
-        u32 bits = place.extent.base + at == 0;
+        u32 bits = 0;
         SF_UNROLL
         for (int i = 0; i < K; ++i) {
           const Key previous = choose(i > 0, packs[r].get((i + K - 1) % K), before[r]);

@@ -21,12 +21,14 @@ struct Difference {
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared&, const sf_args& args) {
     if (args.flags & SF_PASS_EDGES) return save_edges<Array<T, 0>>(thread, args);
-    const Op op(args.key);
+    const Op op(args);
     const T* input = static_cast<const T*>(args.arrays[0]);
     T* output = static_cast<T*>(args.output);
     const bool right = args.flags & SF_RIGHT, in_place = input == output;
     const u32 lane = thread.lane(), warp = thread.warp();
     const u64 first = (u64(thread.block()) * thread.warps() + warp) * kSpanCount;
+
+    if (lane == 0) prefetch<T>(input, args.count, first + kPrefetchBytes / sizeof(T), kSpanCount);
 
     // The element just outside the span. Before the array's start, the index wraps out of range.
     const u64 outside_at = right ? first + kSpanCount : first - 1;

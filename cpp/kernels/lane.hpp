@@ -50,22 +50,21 @@ SF_DEVICE Pack<u8> zip_pack(const Subtract<u8>&, Pack<u8> a, Pack<u8> b) {
   return a;
 }
 
-// Bytes are summed in 16-bit fields, which have room for the carries.
 SF_DEVICE u8 fold_pack(const Add<u8>&, Pack<u8> pack) {
-  u32 fields = 0;
+  u32 total = 0;
   SF_UNROLL
-  for (int i = 0; i < 4; ++i) {
-    fields += (pack.bits.word[i] & kEvenBytes) + (pack.bits.word[i] >> 8 & kEvenBytes);
-  }
-  return u8(fields + (fields >> 16));
+  for (int i = 0; i < 4; ++i) total = add_bytes(total, pack.bits.word[i]);
+  return u8(total);
 }
 
-SF_DEVICE u16 fold_pack(const Least<u16>&, Pack<u16> pack) {
+SF_DEVICE u16 least_of(Pack<u16> pack) {
   const u32* word = pack.bits.word;
   const u32 least =
       smaller_halves(smaller_halves(word[0], word[1]), smaller_halves(word[2], word[3]));
   return smaller(u16(least), u16(least >> 16));
 }
+
+SF_DEVICE u16 fold_pack(const Least<u16>&, Pack<u16> pack) { return least_of(pack); }
 
 // The upper byte of a half decides its order, and a shift gives the other bytes their turn.
 SF_DEVICE u8 fold_pack(const Least<u8>&, Pack<u8> pack) {
@@ -73,9 +72,10 @@ SF_DEVICE u8 fold_pack(const Least<u8>&, Pack<u8> pack) {
   SF_UNROLL
   for (int i = 0; i < 4; ++i)
     halves.bits.word[i] = smaller_halves(pack.bits.word[i], pack.bits.word[i] << 8);
-  return u8(fold_pack(Least<u16>(sf_key{}), halves) >> 8);
+  return u8(least_of(halves) >> 8);
 }
 
+// Bytes are summed in 16-bit fields, which have room for the carries.
 SF_DEVICE Pack<u8> scan_pack(const Add<u8>&, u8 first, Pack<u8> pack) {
   u32 carry = first;
   SF_UNROLL

@@ -17,6 +17,7 @@ struct LocatingPages {
     u64 key;
   };
   static constexpr u32 kPageCount = Keys::kPageCount;
+  static constexpr bool kIsAnyOrder = true;
   static constexpr int kThreadTotals = 4;
   static constexpr int kBlocksPerUnit = Keys::kBlocksPerUnit;
   const sf_args& args;
@@ -54,7 +55,10 @@ struct LocatingPages {
       for (int next = 1; next < Keys::kPacks; ++next) packs[next - 1] = packs[next];
     }
     const u64 position =
-        first + smaller(fold_warp(thread, Least<u32>(sf_key{}), score) ^ flip, valid - 1);
+        first + smaller(fold_warp(thread, Least<u32>(args), score) ^ flip, valid - 1);
+    // Only a zero or a NaN can differ from the best key.
+    const T key = tied(T(total.key));
+    if (!has_ties() || (key != key_of(0) && key != T(2 * args.key.bias))) return {position, key};
     return {position, key_of(copy_bits<T>(In::at(args, position)))};
   }
 
@@ -65,9 +69,11 @@ struct LocatingPages {
  private:
   SF_DEVICE T key_of(T bits) const { return keys.op.encode(Pack<T>::splat(bits)).first(); }
 
+  SF_DEVICE bool has_ties() const { return sizeof(T) >= 4 && args.key.magnitude; }
+
   // One key for both zeros, and one for all NaNs, which the bias has moved to the top.
   SF_DEVICE T tied(T key) const {
-    if (sizeof(T) < 4 || !args.key.magnitude) return key;
+    if (!has_ties()) return key;
     const T zero = key_of(0), negative_zero = key_of(T(~args.key.magnitude));
     return choose(key == negative_zero, zero, smaller(key, T(2 * args.key.bias)));
   }

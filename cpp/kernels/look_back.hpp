@@ -75,7 +75,7 @@ struct LookBack {
 
   // One warp totals a full group of `level` into the level above.
   SF_DEVICE void close_group(u32 level, u32 group) const {
-    publish_group(level, group, read_group(level, group, W, Op::identity()));
+    publish_group(level, group, read_group(level, group, W, op.identity()));
   }
 
   // Applies to `carry` every tile before `tile`, whose own total is `total`. Unless `single_pass`,
@@ -124,9 +124,9 @@ struct LookBack {
   SF_DEVICE T through_chain(u32 tile, T total) const {
     if (thread.warp() == 0) {
       const u32 lane = thread.lane(), tag = shared.tag;
-      T before = Op::identity();
+      T before = op.identity();
       for (u32 end = tile, nearest = W; nearest == W; end -= W) {
-        T value = Op::identity();
+        T value = op.identity();
         nearest = thread.first_lane_where(lane >= end ||
                                           await(slot(0, end - 1 - lane), tag, kPrefix, value));
         if (lane <= nearest) before = op(value, before);

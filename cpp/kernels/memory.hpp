@@ -73,6 +73,16 @@ SF_DEVICE T load_element(const void* array, u64 index) {
   return extract<T>(bits.word, 0);
 }
 
+// Prefetches about `count` elements from `first` on, if an array of `len` has them and more.
+template <class T>
+SF_DEVICE void prefetch(const void* array, u64 len, u64 first, u32 count) {
+  if (first < kVectorBytes || first + count + kVectorBytes > len) return;
+  const char* from = static_cast<const char*>(array) + first * kBytes<T>;
+  prefetch_vectors(
+      reinterpret_cast<const Vector*>(from - reinterpret_cast<u64>(from) % kVectorBytes),
+      (count * kBytes<T> + kVectorBytes - 1) / kVectorBytes);
+}
+
 // The init of a call on a whole array.
 template <class T>
 SF_DEVICE T start_of(const sf_args& args) {

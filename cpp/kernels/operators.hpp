@@ -11,7 +11,7 @@ namespace scanfold {
 template <class T>
 struct Unkeyed {
   using Value = T;
-  SF_DEVICE explicit Unkeyed(const sf_key&) {}
+  SF_DEVICE explicit Unkeyed(const sf_args&) {}
   SF_DEVICE Pack<T> encode(Pack<T> pack) const { return pack; }
   SF_DEVICE Pack<T> decode(Pack<T> pack) const { return pack; }
 };
@@ -22,8 +22,8 @@ struct Keyed {
   using Value = T;
   T magnitude, flip, bias;
 
-  SF_DEVICE explicit Keyed(const sf_key& key)
-      : magnitude(T(key.magnitude)), flip(T(key.flip)), bias(T(key.bias)) {}
+  SF_DEVICE explicit Keyed(const sf_args& args)
+      : magnitude(T(args.key.magnitude)), flip(T(args.key.flip)), bias(T(args.key.bias)) {}
 
   SF_DEVICE Pack<T> encode(Pack<T> pack) const {
     if constexpr (!Floats) return flipped(pack);
@@ -135,7 +135,7 @@ SF_DEVICE T seeded(const Op& op, T total, bool is_empty = false) {
 // The elements that pad a tile, before encoding.
 template <class Op>
 SF_DEVICE Pack<typename Op::Value> padding(const Op& op) {
-  return op.decode(Pack<typename Op::Value>::splat(Op::identity()));
+  return op.decode(Pack<typename Op::Value>::splat(op.identity()));
 }
 
 }  // namespace scanfold

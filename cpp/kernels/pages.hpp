@@ -1,5 +1,6 @@
 // Ways for a warp to total one page of a reduce. Each has
 //   Total, operator()      the result, and the operator that joins two
+//   kIsAnyOrder            whether a block may take any number of pages
 //   fold(thread, page)     gives lane 0 the page's total
 //   settle(thread, total)  turns a block's total, in lane 0, into what leaves the block
 //   decode(total)          turns that into what the host gets
@@ -20,12 +21,13 @@ struct HalvedPages {
   using Total = T;
   static constexpr int kPacks = SF_PAGE_BYTES / (W * kVectorBytes);
   static constexpr u32 kPageCount = SF_PAGE_BYTES / sizeof(T);
+  static constexpr bool kIsAnyOrder = kAnyOrder<Op>;
   static constexpr int kThreadTotals = 16;
   // Two arrays need more registers than one.
   static constexpr int kBlocksPerUnit =
       kReduceShape.blocks_per_unit - (In::kReadBytes >= 2 * sizeof(T));
   const sf_args& args;
-  const Op op{args.key};
+  const Op op{args};
 
   SF_DEVICE T operator()(T a, T b) const { return op(a, b); }
   SF_DEVICE T settle(const Thread<W>&, T total) const { return total; }
@@ -42,7 +44,7 @@ struct HalvedPages {
     Pack<T> packs[kPacks];
     load_input<In>(thread, args, page * kPageCount, padding(op), packs);
     if constexpr (sizeof(T) < 4) {
-      T total = Op::identity();
+      T total = op.identity();
       SF_UNROLL
       for (int r = 0; r < kPacks; ++r) total = op(total, fold_pack(op, op.encode(packs[r])));
       return fold_warp(thread, op, total);
@@ -77,6 +79,7 @@ struct PairwisePages {
   static constexpr int kPacks = kBatch < In, K, 128,
                        kClamp<512 / (K * kBytes<T>), 1, K<16 ? 8 : 4>>;
   static constexpr u32 kPageCount = W * kPacks * K;
+  static constexpr bool kIsAnyOrder = false;
   static constexpr int kThreadTotals = kBytes<T> <= 32 ? 4 : 1;
   static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kReduceShape.blocks_per_unit : 1;
   const sf_args& args;

@@ -26,7 +26,7 @@ struct Partial {
 };
 
 // Gives an operator the empty stretch as its identity, and restarts it with each line.
-template <class Op, class Marks>
+template <class Op, class Marks, bool MayBeEmpty = true>
 struct OnPartials {
   using Value = Partial<typename Op::Value, Marks>;
   Op op;
@@ -34,6 +34,10 @@ struct OnPartials {
   static SF_DEVICE Value identity() { return {}; }
 
   SF_DEVICE Value operator()(Value a, Value b) const {
+    if constexpr (!MayBeEmpty) {
+      return Value::of(choose(b.marks() == 1, op(a.value(), b.value()), b.value()),
+                       sizeof(Marks) == 8 ? a.marks() + b.marks() - 1 : a.marks() | b.marks());
+    }
     const auto right =
         choose(b.marks() == 1 && a.is_present(), op(a.value(), b.value()), b.value());
     const Marks sum = (a.marks() & ~Marks(1)) + b.marks();

@@ -18,7 +18,8 @@ struct ReduceOf {
   // Values that each thread takes in `join`: enough for a block's pages.
   static constexpr int kRun = Pages::kThreadTotals;
   static constexpr int kBlockPages = kClamp<kWarps * W * kRun, 1, 1024>;
-  static constexpr sf_shape kShape{kWarps * W, Pages::kPageCount / W, sizeof(T), kBlockPages};
+  static constexpr sf_shape kShape{kWarps * W, Pages::kPageCount / W, sizeof(T), kBlockPages,
+                                   Pages::kIsAnyOrder ? kBlocksPerUnit : 0};
 
   struct Shared {
     T totals[kBlockPages];

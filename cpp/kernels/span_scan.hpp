@@ -35,7 +35,7 @@ struct AnyOrderScan {
   // The total of pack(0) to pack(R - 1) over all lanes.
   template <class Get>
   SF_DEVICE T total(const Thread<W>& thread, const Op& op, Get pack) {
-    T sum = Op::identity();
+    T sum = op.identity();
     SF_UNROLL
     for (int r = 0; r < R; ++r) sum = op(sum, fold_pack(op, pack(r)));
     return fold_warp(thread, op, sum);
@@ -108,7 +108,7 @@ struct FixedOrderScan {
 
   // Packs that take each step side by side. Compilers keep shuffles in source order, so with one at
   // a time each would wait for the last.
-  static constexpr int kAbreast = kScanAbreast<T> < R ? kScanAbreast<T> : R;
+  static constexpr int kAbreast = kClamp<kScanAbreast<T>, kRowSegments, R>;
 
   T tree;  // the pairwise tree over the segments, one lane each
 
@@ -180,7 +180,7 @@ struct FixedOrderScan {
           const T left = from_previous_lane(
               thread, kRowSegments > 1 && lane == W - 1 ? previous : pack.last());
           previous = pack.last();
-          return push_front((r * W + lane) % kRowPacks == 0 ? Op::identity() : left, pack);
+          return push_front((r * W + lane) % kRowPacks == 0 ? op.identity() : left, pack);
         });
       }
       each([&](int r, Pack<T> pack) { return prepend(op, carry(r), pack); });

@@ -67,6 +67,14 @@ struct Tile {
     }
   }
 
+  // Fetches the input of a later tile, where blocks neither wait nor only read.
+  template <class In>
+  static SF_DEVICE void prefetch_later(const Thread<W>& thread, const sf_args& args,
+                                       Extent extent) {
+    if (kIsArray<In> && thread.index() == thread.warps() * W - 1)
+      prefetch<T>(args.arrays[0], args.count, extent.base + kPrefetchBytes / kBytes<T>, extent.end);
+  }
+
   // Needs a barrier before it.
   template <class Out>
   SF_DEVICE void store(const Thread<W>& thread, const sf_args& args, Extent extent) const {

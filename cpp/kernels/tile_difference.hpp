@@ -19,6 +19,7 @@ struct TileDifference {
     constexpr int K = Shared::K;
     const Op op{args};
     const Extent extent = even_extent(args, thread.block(), args.extent);
+    Shared::template prefetch_later<In>(thread, args, extent);
     tile.template load<In>(thread, args, extent);
 
     // The neighbour beyond the thread's run. Before the start, positions wrap out of range.

@@ -13,6 +13,9 @@ struct TileSweep {
   using T = typename Op::Value;
   static constexpr bool kIsCut = !kSame<Cuts, Whole>;
   static constexpr bool kIsMarked = kIsCut && !kSame<Cuts, Even>;
+  // Whether a tile's total and carry must pass over what is not in it. Otherwise that is cut off by
+  // a head, or reaches only totals that nothing reads.
+  static constexpr bool kIsRagged = kIsOffsets<Cuts> && !Reduces;
   // The runs of a key are numbered by counting.
   using Marks = typename Either<Reduces && !kIsOffsets<Cuts>, u64, u32>::Type;
   using Join = OnPartials<Op, Marks>;
@@ -38,6 +41,8 @@ struct TileSweep {
   // The elements of a thread's run that are in the tile, and those of them that are heads.
   struct Bits {
     u64 valid, heads;
+    // Whether the thread's whole warp is past the tile's end, or has nothing to check.
+    bool is_idle, is_plain;
   };
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared& shared, const sf_args& args) {
@@ -51,32 +56,20 @@ struct TileSweep {
       if (args.flags & SF_PASS_CROSSINGS) return join_crossings<Cuts, Out>(thread, join, args);
     }
     const LookBack<W, Join> look_back{thread, join, shared.look_back, args};
-    const bool is_apart = kLeavesEdges || (kSame<Cuts, Even> && args.flags & SF_TILES_APART);
     const u32 pass = kLeavesEdges ? 0 : look_back.pass();
-    const u32 tile = is_apart ? thread.block() : look_back.take_tile(pass == 0);
+    const u32 tile = are_apart(args) ? thread.block() : look_back.take_tile(pass == 0);
     if (pass == SF_PASS_GROUPS) return look_back.close_group(args.detail, tile);
 
     const Place place = Cuts::place(args, tile, warps * W * kRun);
     const Bits bits = load(thread, shared, args, place);
 
     Pack<T>* run = shared.tile.run(thread);
-    // Within a long line, a whole warp has nothing to check.
-    const bool is_plain =
-        !kIsCut || thread.first_lane_where(bits.heads || bits.valid != bits_below(kRun)) == W;
-    Total own;
-    if (is_plain) {
-      own = sweep<Reduces, false>(join.op, run, {}, bits, 0);
-    } else {
-      // A scan needs only the last line's total for now.
-      const u32 last_head =
-          bits.heads >> 32 ? 32 + highest_bit(bits.heads >> 32) : highest_bit(bits.heads | 1);
-      own = sweep<Reduces, kIsCut>(join.op, run, {}, bits, Reduces ? 0 : last_head / Elements::K);
-    }
-    const Total through_lane = scan_lanes<W>(thread, join, own);
+    const Total own = sweep<Reduces>(join.op, run, {}, bits);
+    const Total through_lane = scan_totals<W>(thread, join.op, own, W);
     if (lane == W - 1) shared.warp_totals[thread.warp()] = through_lane;
     thread.barrier();
     const Total through_warp =
-        scan_lanes<kWarps>(thread, join, shared.warp_totals[lane % warps], warps);
+        scan_totals<kWarps>(thread, join.op, shared.warp_totals[lane & (warps - 1)], warps);
     const Total total = shuffle(thread, through_warp, warps - 1);
     if (pass == SF_PASS_TOTALS) return look_back.publish_total(tile, total);
     const Total in_tile =
@@ -86,13 +79,13 @@ struct TileSweep {
     Total into_tile{};
     if constexpr (!kIsCut)
       into_tile = Total::of(start_of<T>(args), (args.flags & SF_HAS_INIT) != 0);
-    if (!is_apart) into_tile = look_back.carry_to(tile, into_tile, total, pass == 0);
+    if (!are_apart(args)) into_tile = look_back.carry_to(tile, into_tile, total, pass == 0);
     const Total carry = join(into_tile, in_tile);
     if constexpr (Reduces) {
       complete_first_line(join.op, run, carry, bits);
       thread.barrier();
       if constexpr (kLeavesEdges) {
-        put_segments(thread, shared.tile, join.op, place, total);
+        put_segments(thread, shared.tile, join.op, place);
       } else {
         put_runs(thread, shared.tile, join.op, place.extent, into_tile.value(), carry.heads(),
                  bits);
@@ -102,17 +95,17 @@ struct TileSweep {
         if (args.total && tile == args.extent - 1)
           put_total(thread, shared.tile, join, place.extent, carry);
       }
-      if (is_plain) {
-        sweep<true, false>(join.op, run, carry, bits, 0);
-      } else {
-        sweep<true, kIsCut>(join.op, run, carry, bits, 0);
-      }
+      sweep<true>(join.op, run, carry, bits);
       thread.barrier();
       shared.tile.template store<Out>(thread, args, place.extent);
     }
   }
 
  private:
+  static SF_DEVICE bool are_apart(const sf_args& args) {
+    return kLeavesEdges || (kSame<Cuts, Even> && args.flags & SF_TILES_APART);
+  }
+
   static SF_DEVICE u64 bits_below(i32 count) {
     return count <= 0 ? 0 : count >= 64 ? ~0ull : (1ull << count) - 1;
   }
@@ -122,14 +115,24 @@ struct TileSweep {
   }
   static SF_DEVICE u32 first_set(u64 bits) { return count_set(~bits & (bits - 1)); }
 
+  template <int Count>
+  static SF_DEVICE Total scan_totals(const Thread<W>& thread, const Op& op, Total own, u32 count) {
+    if constexpr (!kIsCut) return Total::of(scan_lanes<Count>(thread, op, own.value(), count), 1);
+    return scan_lanes<Count>(thread, OnPartials<Op, Marks, kIsRagged>{op}, own, count);
+  }
+
   static SF_DEVICE Bits load(const Thread<W>& thread, Shared& shared, const sf_args& args,
                              Place place) {
-    shared.tile.template load<In>(thread, args, place.extent);
     if constexpr (kIsMarked) {
-      for (u32 at = thread.index(); at < kHeadWords; at += thread.warps() * W) shared.heads[at] = 0;
+      const bool starts_line = kLeavesEdges || place.extent.base + place.extent.begin == 0;
+      for (u32 at = thread.index(); at < kHeadWords; at += thread.warps() * W)
+        shared.heads[at] = u32(at == 0 && starts_line) << place.extent.begin;
       thread.barrier();
-      Cuts::mark(thread, args, place, shared.heads);
     }
+    if (!Reduces && are_apart(args))
+      Elements::template prefetch_later<In>(thread, args, place.extent);
+    shared.tile.template load<In>(thread, args, place.extent);
+    if constexpr (kIsMarked) Cuts::mark(thread, args, place, shared.heads);
     const i32 first = thread.index() * kRun;
     u64 heads = 0;
     if constexpr (kSame<Cuts, Even>)
@@ -142,35 +145,44 @@ struct TileSweep {
     }
     const u64 valid = bits_below(smaller<i32>(place.extent.end - first, kRun)) &
                       ~bits_below(place.extent.begin - first);
-    return {valid, heads & valid};
+    const bool has_checks = heads & valid || (kIsRagged && valid != bits_below(kRun));
+    return {valid, heads & valid, kIsCut && thread.warp() * W * kRun >= place.extent.end,
+            !kIsCut || thread.first_lane_where(has_checks) == W};
   }
 
-  // Applies a thread's run, from pack `first` on, to `carry`. In one whole line, whatever lies past
-  // the input's end reaches only totals that nothing reads.
+  // Applies a thread's run to `carry`.
+  template <bool Writes>
+  static SF_DEVICE Total sweep(const Op& op, Pack<T>* run, Total carry, Bits bits) {
+    if (bits.is_idle) return {};
+    if (bits.is_plain) return sweep_as<Writes, false>(op, run, carry, bits);
+    return sweep_as<Writes, kIsCut>(op, run, carry, bits);
+  }
+
   template <bool Writes, bool Checks>
-  static SF_DEVICE Total sweep(const Op& op, Pack<T>* run, Total carry, Bits bits, int first) {
+  static SF_DEVICE Total sweep_as(const Op& op, Pack<T>* run, Total carry, Bits bits) {
     const T init = extract<T>(op.args.init, 0);
     const bool has_init = !Reduces && op.args.flags & SF_HAS_INIT;
+    const u64 first = kIsRagged && Checks ? bits.valid & ~(bits.valid << 1) : 1;
+    // The elements that have nothing before them.
+    const u64 bare = (has_init ? 0 : bits.heads) | (carry.is_present() ? 0 : first & ~bits.heads);
     T total = carry.value();
-    bool is_present = carry.is_present();
     SF_UNROLL_BY(kUnroll)
-    for (int index = first; index < Elements::kPacks; ++index) {
+    for (int index = 0; index < Elements::kPacks; ++index) {
+      const auto has = [&](u64 set, int i) {
+        return bool(u32(set >> index * Elements::K) & 1u << i);
+      };
       const Pack<T> pack = run[index];
-      const u32 valid = Checks ? u32(bits.valid >> index * Elements::K) : ~0u;
-      const u32 heads = Checks ? u32(bits.heads >> index * Elements::K) : 0u;
       const Pack<T> results = Pack<T>::generate([&](int i) {
-        const bool is_head = heads >> i & 1, is_valid = valid >> i & 1;
-        const T before = choose(!Reduces && is_head, init, total);
-        const bool has_before = is_head ? has_init : is_present;
+        const T before = choose(Checks && !Reduces && has(bits.heads, i), init, total);
+        const bool has_before = Checks ? !has(bare, i) : index > 0 || i > 0 || carry.is_present();
         const T through = choose(has_before, op(before, pack.get(i)), pack.get(i));
-        total = choose(is_valid, through, total);
-        is_present |= is_valid;
+        total = choose(!(Checks && kIsRagged) || has(bits.valid, i), through, total);
         return choose(Reduces, through, result_of(op, before, has_before, through));
       });
       if constexpr (Writes) run[index] = results;
     }
     const u32 heads = sizeof(Marks) == 8 ? count_set(bits.heads) : bits.heads != 0;
-    return Total::of(total, Checks ? 2 * heads + is_present : 1);
+    return Total::of(total, Checks ? 2 * heads + (!kIsRagged || bits.valid) : 1);
   }
 
   // The thread that has the input's last element applies its run as far as that.
@@ -194,19 +206,18 @@ struct TileSweep {
 
   // By now the total of each line's part in the tile is in its last element there.
   static SF_DEVICE void put_segments(const Thread<W>& thread, const Elements& tile, const Op& op,
-                                     Place place, Total tail) {
+                                     Place place) {
     const sf_args& args = op.args;
     const Extent extent = place.extent;
-    const auto before = [&](u64 end) {
-      return tile.get(smaller(u32(end) - u32(extent.base) - 1, kShape.max_threads * kRun - 1));
-    };
-    Cuts::for_each_line(thread, args, place, [&](u32 line, u64 start, u64 end) {
-      Out::put(args, place.first_line + line, seeded(op, before(end), start == end));
+    const auto before = [&](u32 end) { return tile.get(end - (end > 0)); };
+    Cuts::for_each_line(thread, args, place, [&](u64 line, auto start, auto end) {
+      Out::put(args, line, seeded(op, before(Cuts::within(args, extent, end)), start == end));
     });
     if (thread.index() == 0) {
-      const u64 end = Cuts::offset(args, place.first_line, place.first_line < place.end_line);
-      const Total head = Total::of(before(end), end > extent.base + extent.begin);
-      static_cast<Edges<Total>*>(after_header(args))[thread.block()] = {head, tail};
+      const u64 end = Cuts::offset(args, place.first_line + (place.first_line < place.end_line));
+      const u32 at = u32(smaller<u64>(end - extent.base, extent.end));
+      static_cast<Edges<Total>*>(after_header(args))[thread.block()] = {
+          Total::of(before(at), at > extent.begin), Total::of(before(extent.end), 1)};
     }
   }
 

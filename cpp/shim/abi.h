@@ -16,15 +16,6 @@ typedef enum sf_status {
 
 typedef enum sf_algorithm { SF_SCAN, SF_REDUCE, SF_DIFFERENCE } sf_algorithm;
 
-typedef enum sf_operation {
-  SF_ADD,
-  SF_SUBTRACT,
-  SF_MULTIPLY,
-  SF_LEAST,
-  SF_AND,
-  SF_XOR,
-} sf_operation;
-
 typedef enum sf_scalar { SF_U8, SF_U16, SF_U32, SF_U64, SF_F32, SF_F64 } sf_scalar;
 
 // A call of the vendor's library.

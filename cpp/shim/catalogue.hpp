@@ -2,6 +2,7 @@
 #ifndef SCANFOLD_SHIM_CATALOGUE_HPP
 #define SCANFOLD_SHIM_CATALOGUE_HPP
 
+#include "../kernels/chosen.hpp"
 #include "../kernels/difference.hpp"
 #include "../kernels/functions.hpp"
 #include "../kernels/locate.hpp"
@@ -18,16 +19,25 @@ inline bool equal_but_for_spaces(const char* a, const char* b) {
   }
 }
 
+// The operator that a kernel is built with, where its name has `Op`.
+template <class Op>
+using Built = typename Either<SF_LANGUAGE_SYCL, Chosen<typename Op::Value>, Op>::Type;
+
 #define SF_KERNEL(...) \
   if (equal_but_for_spaces(name, #__VA_ARGS__)) visit(Entry<__VA_ARGS__>{})
-#define SF_ASSOCIATIVE(Op, T)                 \
-  SF_KERNEL(Scan, Op<T>, Array<T, 0>, Store); \
-  SF_KERNEL(Reduce, Op<T>, Array<T, 0>);      \
-  SF_KERNEL(Difference, Op<T>)
+#define SF_BUILTIN(Algorithm, Op, ...)                                 \
+  if (equal_but_for_spaces(name, #Algorithm "," #Op "," #__VA_ARGS__)) \
+  visit(Entry<Algorithm, Built<Op>, __VA_ARGS__>{})
+#define SF_DIFFERENCE(Op) \
+  if (equal_but_for_spaces(name, "Difference," #Op)) visit(Entry<Difference, Built<Op>>{})
+#define SF_ASSOCIATIVE(Op, T)                  \
+  SF_BUILTIN(Scan, Op<T>, Array<T, 0>, Store); \
+  SF_BUILTIN(Reduce, Op<T>, Array<T, 0>);      \
+  SF_DIFFERENCE(Op<T>)
 #define SF_NUMBER(T)           \
   SF_ASSOCIATIVE(Add, T);      \
   SF_ASSOCIATIVE(Multiply, T); \
-  SF_KERNEL(Difference, Subtract<T>)
+  SF_DIFFERENCE(Subtract<T>)
 #define SF_INTEGER(T)                       \
   SF_NUMBER(T);                             \
   SF_ASSOCIATIVE(Least, T);                 \
