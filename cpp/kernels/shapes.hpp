@@ -60,7 +60,7 @@ template <class T>
 constexpr int kScanGroup = sizeof(T) == 2 || sizeof(T) == 4 ? 4 : 16;
 // Packs of floats that take each step side by side.
 template <class T>
-constexpr int kScanAbreast = sizeof(T) == 4 ? 4 : 2;
+constexpr int kScanAbreast = sizeof(T) == 4 ? 4 : 8;
 
 template <class Op, class In>
 constexpr Shape kScanShapeOf = sizeof(typename Op::Value) < 4 ? kNarrowScanShape : kScanShape;

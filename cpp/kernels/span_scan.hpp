@@ -165,7 +165,8 @@ struct FixedOrderScan {
       for (u32 half = 1; half < kLanes; half *= 2) {
         each([&](int, Pack<T> pack) {
           const T left = shuffle(thread, pack.last(), (lane & ~(2 * half - 1)) + half - 1);
-          return lane & half ? prepend(op, left, pack) : pack;
+          // The identity changes no bit, and choosing it is less work than choosing a pack.
+          return prepend(op, choose(lane & half, left, op.identity()), pack);
         });
       }
       SF_UNROLL
