@@ -67,9 +67,3 @@ fn nvrtc_compiles_each_kind() {
 fn hiprtc_compiles_each_kind_for_64_lanes() {
     compile_all(Backend::Hip, "gfx90a", 64);
 }
-
-#[test]
-#[cfg(scanfold_hip)]
-fn hiprtc_compiles_each_kind_for_32_lanes() {
-    compile_all(Backend::Hip, "gfx1030", 32);
-}

@@ -21,14 +21,19 @@ fn check_bits<'a, T: Value + Number + Float>(
 }
 
 fn check_lengths<T: Value + Number + Float>(convert: fn(f64) -> T) {
-    let large = [(9 << 20) + 1000, (70 << 20) + 24].map(|bytes| bytes / size_of::<T>());
-    for len in boundary_lengths::<T>(4 << 20).into_iter().chain(large) {
-        let input: Vec<T> = (0..len).map(|at| convert(rough(at))).collect();
-        check_bits(native_queues(), &input, convert(0.3), (len % 3, len % 2 * 3));
+    let (size, init) = (size_of::<T>(), convert(0.3));
+    let input: Vec<T> = (0..((70 << 20) + 24) / size).map(|at| convert(rough(at))).collect();
+    for len in boundary_lengths::<T>(4 << 20).into_iter().chain([((9 << 20) + 1000) / size]) {
+        check_bits(native_queues(), &input[..len], init, (len % 3, len % 2 * 3));
     }
-    let pages: Vec<T> = (0..13_000 / size_of::<T>()).map(|at| convert(rough(at))).collect();
-    for offset in 0..64 / size_of::<T>() {
-        check_bits(native_queues(), &pages, convert(0.3), (offset, 0));
+    for offset in 0..64 / size {
+        check_bits(native_queues(), &input[..13_000 / size], init, (offset, 0));
+    }
+    // Three levels of the look-back tree, and streaming stores.
+    let (scanned, total) = (model::scan(&input, init, true), model::reduce(&input, init));
+    for q in native_queues() {
+        check_rewrite(q, "scan", &input, &scanned, (2, 0), either!(q.exclusive_scan(init, Sum)));
+        check_reduce(q, &input, init, Sum, total, 2);
     }
 }
 
