@@ -1,6 +1,6 @@
-// Scans a few long columns in a single pass. A tile is a strip of packs, held in registers, and
-// each warp looks back for one of those packs. The look-back is the tree of look_back.hpp, with the
-// levels taken in turn.
+// Scans a few long columns in a single pass. A tile is a strip of packs, held in registers and
+// shared memory, and each warp looks back for one of those packs. The look-back is the tree of
+// look_back.hpp, with the levels taken in turn.
 #ifndef SCANFOLD_KERNELS_COLUMN_CHAIN_HPP
 #define SCANFOLD_KERNELS_COLUMN_CHAIN_HPP
 
@@ -20,8 +20,11 @@ struct ColumnChain {
   static constexpr int R =
       kClamp<kChainShape.packs * kVectorBytes / (K * kClamp<In::kReadBytes, kBytes<T>, 1024>), 1,
              kChainShape.packs>;
+  // The rows before those, which a thread parks in shared memory.
+  static constexpr int P = kIsArray<In> && K * kBytes<T> == kVectorBytes ? kChainParkedPacks : 0;
   static constexpr int kBlocksPerUnit = sizeof(Row) <= 16 ? kChainShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{kStrip * W, R* K, kStrip* kSlotWords<Row> * sizeof(Word), K};
+  static constexpr sf_shape kShape{kStrip * W, (P + R) * K, kStrip* kSlotWords<Row> * sizeof(Word),
+                                   K};
 
   struct Join {
     using Value = Row;
@@ -30,6 +33,7 @@ struct ColumnChain {
   };
 
   struct Shared {
+    Row parked[P ? P : 1][P ? kStrip * W : 1];
     // The total of each thread's rows, and then what comes before them.
     Row totals[kStrip][W + 1];
     typename LookBack<W, Join>::Shared look_back;
@@ -45,17 +49,25 @@ struct ColumnChain {
               strips = chains / u32(lines.count);
     const u32 pack = thread.index() % kStrip, member = thread.index() / kStrip;
     const u64 column = (u64(chain % strips) * kStrip + pack) * K;
-    const u64 row = (u64(position) * W + member) * R;
+    const u64 row = (u64(position) * W + member) * (P + R);
     const int valid =
-        column < lines.width && row < lines.len ? int(smaller<u64>(R, lines.len - row)) : 0;
+        column < lines.width && row < lines.len ? int(smaller<u64>(P + R, lines.len - row)) : 0;
     const u64 start = (chain / strips * lines.len + row) * lines.width + column;
 
     // Whatever lies past the last row reaches only totals that nothing reads.
+    if constexpr (P > 0)
+      park(thread, shared, args, {i64(start), i64(lines.width), smaller(valid, P)});
     Row packs[R];
-    In::load(args, {i64(start), i64(lines.width), valid}, packs);
-    Row total = packs[0];
+    In::load(args, {i64(start + P * lines.width), i64(lines.width), valid - smaller(valid, P)},
+             packs);
+    finish_copies();
+    const auto held = [&](int r) {
+      if (r < P) return shared.parked[r][thread.index()];
+      return packs[r - P];
+    };
+    Row total = held(0);
     SF_UNROLL
-    for (int r = 1; r < R; ++r) total = join(total, packs[r]);
+    for (int r = 1; r < P + R; ++r) total = join(total, held(r));
     shared.totals[pack][member] = total;
     thread.barrier();
 
@@ -73,9 +85,9 @@ struct ColumnChain {
 
     Row before = shared.totals[pack][member];
     SF_UNROLL
-    for (int r = 0; r < R; ++r) {
+    for (int r = 0; r < P + R; ++r) {
       const bool has_before = r > 0 || row > 0 || has_init;
-      const Row after = choose(has_before, join(before, packs[r]), packs[r]);
+      const Row after = choose(has_before, join(before, held(r)), held(r));
       const Row results = Row::generate(
           [&](int i) { return result_of(join.op, before.get(i), has_before, after.get(i)); });
       if (r < valid) put_pack(Out{}, args, start + r * lines.width, results, lines.width - column);
@@ -85,6 +97,23 @@ struct ColumnChain {
   }
 
  private:
+  // A chain's rows are whole vectors.
+  static SF_DEVICE void park(const Thread<W>& thread, Shared& shared, const sf_args& args,
+                             Walk walk) {
+    const char* array = static_cast<const char*>(args.arrays[0]);
+    SF_NO_UNROLL
+    for (int r = 0; r < walk.packs; ++r) {
+      Row& place = shared.parked[r][thread.index()];
+      if (is_aligned<kVectorBytes>(array)) {
+        start_copy(&place.bits, reinterpret_cast<const Vector*>(array + walk.start(r) * kBytes<T>));
+      } else {
+        Row packs[1];
+        In::load(args, {walk.start(r), 0, 1}, packs);
+        place = packs[0];
+      }
+    }
+  }
+
   // Publishes the warp's `total`, and returns that of the tiles before it, if there are any.
   static SF_DEVICE Row before_tile(const Thread<W>& thread, const Join& join, u32 tag, u32 chain,
                                    u32 position, Row total) {

@@ -46,7 +46,8 @@ constexpr Shape kReduceShape{256, 0, 4};
 constexpr Shape kRowsShape{128, 0, 8};
 constexpr Shape kColumnsShape{256, 0, 4};
 // Its threads follow from the width.
-constexpr Shape kChainShape{0, SF_LANGUAGE_CUDA ? 24 : SF_LANGUAGE_HIP ? 12 : 4, 2};
+constexpr Shape kChainShape{0, SF_LANGUAGE_CUDA ? 22 : SF_LANGUAGE_HIP ? 12 : 4, 2};
+constexpr int kChainParkedPacks = SF_LANGUAGE_CUDA ? 10 : 0;
 
 // A sum's scan of few tiles holds this many packs in all, or as usual if it is zero.
 constexpr int kShortScanPacks = SF_LANGUAGE_CUDA ? 8 : 0;
