@@ -1,5 +1,6 @@
 //! A device is used only after it has computed something right.
 
+use super::bindings::SF_ADD;
 use super::context::Context;
 use super::program::Program;
 use crate::{Error, Result};
@@ -24,6 +25,7 @@ impl Context {
         let memory = self.allocate(bytes)?;
         let describe = |program: &mut Program| {
             program.admit::<u32>();
+            program.args.operation = SF_ADD;
             "Scan, Add<u32>, Array<u32, 0>, Store".to_owned()
         };
         let mut job = self

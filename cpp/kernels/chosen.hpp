@@ -39,6 +39,7 @@ struct Chosen {
   }
 };
 
+// Only a difference subtracts, and it applies its operator only through this.
 template <class T>
 SF_DEVICE Pack<T> zip_pack(const Chosen<T>& chosen, Pack<T> a, Pack<T> b) {
   if (chosen.args.operation == SF_SUBTRACT) return zip_pack(Subtract<T>(chosen.args), a, b);
