@@ -61,7 +61,10 @@ extern "C" void thrust_run(int task, int type, size_t offset, size_t len) {
     T* in = task == kDifferenceInPlace ? out : reinterpret_cast<T*>(d.input) + offset;
     if (task == kScan) thrust::inclusive_scan(policy, in, in + len, out);
     if (task == kSum) *reinterpret_cast<T*>(d.pinned) = thrust::reduce(policy, in, in + len, zero);
-    if (task == kMaxLoc) return (void)thrust::max_element(policy, in, in + len);
+    if (task == kMaxLoc) {
+      *reinterpret_cast<int64_t*>(d.pinned + 8) = thrust::max_element(policy, in, in + len) - in;
+      return;
+    }
     if (task >= kDifference) thrust::adjacent_difference(policy, in, in + len, out, Minus{});
   });
 }

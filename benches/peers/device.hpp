@@ -8,6 +8,7 @@
 
 struct Device {
   cudaStream_t stream;
+  // A reduction leaves its value at the start of `pinned`, and its position 8 bytes in.
   char *input, *output, *scratch, *pinned;
 };
 constexpr size_t kScratchBytes = 64 << 20;

@@ -1,7 +1,9 @@
-// The GPU's floors: a copy, and a kernel that only reads.
+// The peers' memory, and the GPU's floors: a copy, and a kernel that only reads.
+#include <cstring>
+
 #include "device.hpp"
 
-constexpr size_t kArrayBytes = (size_t(1) << 30) + 4096;
+constexpr size_t kArrayBytes = (size_t(1) << 30) + 4096, kPinnedBytes = 64;
 
 const Device& device() {
   static const Device shared = [] {
@@ -10,7 +12,7 @@ const Device& device() {
     must(cudaMalloc(&made.input, kArrayBytes));
     must(cudaMalloc(&made.output, kArrayBytes));
     must(cudaMalloc(&made.scratch, kScratchBytes));
-    must(cudaMallocHost(&made.pinned, 64));
+    must(cudaMallocHost(&made.pinned, kPinnedBytes));
     return made;
   }();
   return shared;
@@ -36,6 +38,23 @@ extern "C" void peer_upload(const void* from, size_t bytes) {
   must(cudaMemcpy(device().input, from, bytes, cudaMemcpyDefault));
   must(cudaMemcpy(device().output, device().input, bytes, cudaMemcpyDefault));
   must(cudaDeviceSynchronize());
+}
+
+// Overwrites earlier results. A peer that reads the output gets a copy of the input there.
+extern "C" void peer_poison(bool reads_output) {
+  constexpr int kPoison = 0x55;
+  const Device& d = device();
+  must(reads_output ? cudaMemcpyAsync(d.output, d.input, kArrayBytes, cudaMemcpyDefault, d.stream)
+                    : cudaMemsetAsync(d.output, kPoison, kArrayBytes, d.stream));
+  peer_wait();
+  memset(d.pinned, kPoison, kPinnedBytes);
+}
+
+extern "C" void peer_download(void* to, bool from_pinned, size_t start, size_t bytes) {
+  if (start + bytes > (from_pinned ? kPinnedBytes : kArrayBytes)) abort();
+  const Device& d = device();
+  peer_wait();
+  must(cudaMemcpy(to, (from_pinned ? d.pinned : d.output) + start, bytes, cudaMemcpyDefault));
 }
 
 extern "C" void floor_run(int task, size_t bytes) {

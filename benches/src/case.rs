@@ -102,6 +102,14 @@ impl<T: Value> Answer<T> {
         found.map_or_else(|| Self::Written(output()), |(at, value)| Self::Found(at, value))
     }
 
+    /// Without a position, since a peer may find any of several greatest elements.
+    pub fn values(&self) -> &[T] {
+        match self {
+            Self::Found(_, value) => std::slice::from_ref(value),
+            Self::Written(values) => values,
+        }
+    }
+
     #[track_caller]
     pub fn check(&self, name: &str, found: Option<(usize, T)>, output: impl FnOnce() -> Vec<T>) {
         match self {

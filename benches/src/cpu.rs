@@ -1,6 +1,7 @@
 //! The CPU's cases, on host slices. Integer peers wrap, because this is a release build.
 
 use crate::case::{Case, Task, Value, data};
+use crate::cpu_peers::Peers;
 use crate::sweep::Sweep;
 use crate::table::{Table, Target, Times};
 use crate::timing::median_of;
@@ -11,7 +12,7 @@ use std::ffi::c_void;
 use std::hint::black_box;
 
 unsafe extern "C" {
-    pub fn tbb_run(task: Task, number: i32, input: *const c_void, output: *mut c_void, len: usize);
+    fn tbb_run(task: Task, number: i32, input: *const c_void, output: *mut c_void, len: usize);
     fn copy_bytes(from: *const u8, to: *mut u8, len: usize, zero: u8);
     fn read_bytes(bytes: *const u8, len: usize) -> u8;
 }
@@ -118,28 +119,30 @@ fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case, has_target: bool)
         (data::<T>(case.len + case.offset), data::<T>(case.len + 3 * case.offset));
     let (input, output) = (&input[case.offset..], &mut output[3 * case.offset..]);
 
-    case.expected(input)
-        .check(&name, case.run(q, input, &mut *output).unwrap(), || output.to_vec());
-    let times = in_rounds(case.len, || time_builtin(q, case, input, output));
+    let expected = case.expected(input);
+    expected.check(&name, case.run(q, input, &mut *output).unwrap(), || output.to_vec());
+    let mut peers = Peers::new(&name, &expected);
+    let times = in_rounds(case.len, || time_builtin(q, case, &mut peers, input, output));
     let target = if has_target { target::<T>(case) } else { Target::None };
     table.row(&name, 1e9 / case.len as f64, target, times);
 }
 
-fn time_builtin<T: Value>(q: &Queue, case: Case, input: &[T], output: &mut [T]) -> Times {
+fn time_builtin<T: Value>(
+    q: &Queue,
+    case: Case,
+    peers: &mut Peers<'_, T>,
+    input: &[T],
+    output: &mut [T],
+) -> Times {
     let ours =
         on_host(|| _ = black_box(case.run(q, black_box(input), black_box(&mut *output)).unwrap()));
-    let mut peers =
-        vec![("loop", plain_loop(case.task, input, output, |a, b| a + b, |a, b| a - b))];
-    // SAFETY: both slices hold `len` elements of the type that `TYPE` numbers.
-    peers.push((
-        "oneTBB",
-        on_host(|| unsafe {
-            tbb_run(case.task, T::TYPE, input.as_ptr().cast(), output.as_mut_ptr().cast(), case.len)
-        }),
-    ));
+    let mut times = vec![
+        plain_loop(case.task, peers, input, output, |a, b| a + b, |a, b| a - b),
+        tbb(case.task, peers, input, output),
+    ];
     match case.task {
         Task::Scan => {
-            let scan = || {
+            let scan = |input: &[T]| {
                 input
                     .par_iter()
                     .copied()
@@ -147,19 +150,17 @@ fn time_builtin<T: Value>(q: &Queue, case: Case, input: &[T], output: &mut [T]) 
                     .scan(|a, b| *a + *b, T::zero())
                     .collect::<Vec<T>>()
             };
-            peers.push(("rayon-scan", on_host(|| _ = black_box(scan()))));
+            times.push(peers.collecting("rayon-scan", input, scan));
         }
         Task::Sum => {
             let sum = |chunk: &[T]| ndarray::aview1(chunk).sum();
-            peers.push(("ndarray", on_host(|| _ = black_box(sum(black_box(input))))));
-            peers.push((
-                "rayon",
-                on_host(|| _ = black_box(input.par_chunks(GRAIN).map(sum).reduce(T::zero, T::add))),
-            ));
+            let in_parallel = || input.par_chunks(GRAIN).map(sum).reduce(T::zero, T::add);
+            times.push(peers.returning("ndarray", || sum(black_box(input)), |sum| sum));
+            times.push(peers.returning("rayon", in_parallel, |sum| sum));
         }
         _ => {
-            let mut difference = || {
-                let chunks = output[1..]
+            let difference = |output: &mut [T]| {
+                let chunks = output
                     .par_chunks_mut(GRAIN)
                     .zip(input[1..].par_chunks(GRAIN))
                     .zip(input.par_chunks(GRAIN));
@@ -167,10 +168,24 @@ fn time_builtin<T: Value>(q: &Queue, case: Case, input: &[T], output: &mut [T]) 
                     out.iter_mut().zip(new).zip(old).for_each(|((out, a), b)| *out = *a - *b)
                 });
             };
-            peers.push(("rayon", on_host(&mut difference)));
+            times.push(peers.writing("rayon", &mut output[1..], difference));
         }
     }
-    Times { ours, floor: floor(case.task, input, output), peers }
+    Times { ours, floor: floor(case.task, input, output), peers: times }
+}
+
+/// A reduction writes its value to the first element.
+pub fn tbb<T: Value>(
+    task: Task,
+    peers: &mut Peers<'_, T>,
+    input: &[T],
+    output: &mut [T],
+) -> (&'static str, f64) {
+    let written = if task.only_reads() { 1 } else { input.len() };
+    // SAFETY: both slices are of the type that `TYPE` numbers, and the output has room for the task.
+    peers.writing("oneTBB", &mut output[..written], |output| unsafe {
+        tbb_run(task, T::TYPE, input.as_ptr().cast(), output.as_mut_ptr().cast(), input.len())
+    })
 }
 
 fn closure<T: Value>(
@@ -190,29 +205,32 @@ fn closure<T: Value>(
         Task::Sum => q.reduce(input, T::zero(), add).map(|sum| Some((0, sum))),
         _ => q.adjacent_difference(input, output, subtract).map(|()| None),
     };
-    case.expected(&input).check(&name, run(&input, &mut output).unwrap(), || output.clone());
+    let expected = case.expected(&input);
+    expected.check(&name, run(&input, &mut output).unwrap(), || output.clone());
     let ours = on_host(|| _ = black_box(run(black_box(&input), black_box(&mut output)).unwrap()));
-    let peers = vec![("loop", plain_loop(case.task, &input, &mut output, add, subtract))];
+    let mut peers = Peers::new(&name, &expected);
+    let peers = vec![plain_loop(case.task, &mut peers, &input, &mut output, add, subtract)];
     let times = Times { ours, floor: floor(case.task, &input, &mut output), peers };
     table.row(&name, 1e9 / case.len as f64, Target::None, times);
 }
 
 fn plain_loop<T: Value>(
     task: Task,
+    peers: &mut Peers<'_, T>,
     input: &[T],
     output: &mut [T],
     add: impl Fn(T, T) -> T,
     subtract: impl Fn(T, T) -> T,
-) -> f64 {
-    on_host(|| {
-        let (input, output) = (black_box(input), black_box(&mut *output));
+) -> (&'static str, f64) {
+    peers.writing("loop", &mut output[..peers.expected.len()], |output| {
+        let (input, output) = (black_box(input), black_box(output));
         let mut total = T::zero();
         match task {
             Task::Scan => output.iter_mut().zip(input).for_each(|(out, value)| {
                 total = add(total, *value);
                 *out = total;
             }),
-            Task::Sum => _ = black_box(input.iter().fold(total, |total, value| add(total, *value))),
+            Task::Sum => output[0] = input.iter().fold(total, |total, value| add(total, *value)),
             _ => {
                 output[0] = input[0];
                 output[1..]

@@ -1,8 +1,9 @@
 //! The CPU's cases beyond scan, sum and difference: extrema, fused inputs and lines.
 
 use crate::case::{Case, Task, Value, data};
-use crate::cpu::{GRAIN, floor, in_rounds, on_host, target, tbb_run};
-use crate::oracle::{self, Grid, check, check_near};
+use crate::cpu::{GRAIN, floor, in_rounds, on_host, target, tbb};
+use crate::cpu_peers::Peers;
+use crate::oracle::{self, Grid, OUR_ERROR, PEER_ERROR, check, check_near};
 use crate::table::{Table, Target, Times};
 use argminmax::ArgMinMax;
 use ndarray::{ArrayView2, ArrayViewMut2, Axis, aview1};
@@ -42,7 +43,8 @@ where
         return;
     }
     let (input, mut output) = (data::<T>(case.len), data::<T>(1));
-    case.expected(&input).check(&name, case.run(q, &input, &mut output).unwrap(), Vec::new);
+    let expected = case.expected(&input);
+    expected.check(&name, case.run(q, &input, &mut output).unwrap(), Vec::new);
     let best = |(chunk, values): (usize, &[T])| chunk * GRAIN + values.argmax();
     let in_parallel = || {
         input
@@ -51,20 +53,21 @@ where
             .map(best)
             .reduce_with(|a, b| if input[b] > input[a] { b } else { a })
     };
+    let (mut peers, value_at) = (Peers::new(&name, &expected), |at: usize| input[at]);
     let times = in_rounds(case.len, || {
         let ours = on_host(|| _ = black_box(case.run(q, black_box(&input), &mut output).unwrap()));
-        // SAFETY: the input has `len` elements of the type that `TYPE` numbers, and the output one.
-        let tbb = || unsafe {
-            tbb_run(case.task, T::TYPE, input.as_ptr().cast(), output.as_mut_ptr().cast(), case.len)
-        };
         let peers = vec![
-            ("argminmax", on_host(|| _ = black_box(black_box(&input[..]).argmax()))),
-            ("rayon and argminmax", on_host(|| _ = black_box(in_parallel()))),
-            ("oneTBB", on_host(tbb)),
+            peers.returning("argminmax", || black_box(&input[..]).argmax(), value_at),
+            peers.returning("rayon and argminmax", in_parallel, |at| value_at(at.unwrap())),
+            tbb(case.task, &mut peers, &input, &mut output),
         ];
         Times { ours, floor: floor(Task::Sum, &input, &mut output), peers }
     });
     table.row(&name, 1e9 / case.len as f64, target::<T>(case), times);
+}
+
+fn by_ndarray(case: &str) -> String {
+    format!("{case}, ndarray")
 }
 
 fn fused(table: &mut Table, q: &Queue, len: usize) {
@@ -74,10 +77,14 @@ fn fused(table: &mut Table, q: &Queue, len: usize) {
     }
     let values = data::<f32>(2 * len);
     let (x, y) = values.split_at(len);
-    let dot =
-        |x: &[f32], y: &[f32]| on_host(|| _ = black_box(aview1(black_box(x)).dot(&aview1(y))));
-    check_near(&names[0], q.dot(x, x).unwrap(), oracle::dot(x, x));
-    check_near(&names[1], q.norm2(x).unwrap(), oracle::dot(x, x).sqrt());
+    let squares = oracle::dot(x, x);
+    check_near(&names[0], q.dot(x, x).unwrap(), squares, OUR_ERROR);
+    check_near(&names[1], q.norm2(x).unwrap(), squares.sqrt(), OUR_ERROR);
+    let dot = |name: &str, y: &[f32], expected: f64| {
+        let peer = || aview1(black_box(x)).dot(&aview1(y));
+        check_near(&by_ndarray(name), peer(), expected, PEER_ERROR);
+        on_host(|| _ = black_box(peer()))
+    };
     let mut row = |name: &str, ours: f64, read: &[f32], peer: (&'static str, f64)| {
         let times = Times { ours, floor: floor(Task::Sum, read, &mut []), peers: vec![peer] };
         table.row(name, 1e9 / len as f64, Target::None, times);
@@ -86,13 +93,13 @@ fn fused(table: &mut Table, q: &Queue, len: usize) {
         &names[0],
         on_host(|| _ = black_box(q.dot(black_box(x), y))),
         &values,
-        ("ndarray", dot(x, y)),
+        ("ndarray", dot(&names[0], y, oracle::dot(x, y))),
     );
     row(
         &names[1],
         on_host(|| _ = black_box(q.norm2(black_box(x)))),
         x,
-        ("ndarray, which overflows,", dot(x, x)),
+        ("ndarray, which overflows,", dot(&names[1], x, squares)),
     );
 }
 
@@ -116,34 +123,44 @@ fn lines(table: &mut Table, q: &Queue, shape: [usize; 2], axis: usize) {
     };
     let read = || floor(Task::Sum, &input, &mut []);
 
+    let sum_axis = || view.sum_axis(Axis(axis));
     row(&names[0], &mut || {
         let ours = on_host(|| lines.sum(black_box(&input), &mut sums).unwrap());
-        [ours, read(), on_host(|| _ = black_box(view.sum_axis(Axis(axis))))]
+        [ours, read(), on_host(|| _ = black_box(sum_axis()))]
     });
-    check(&names[0], &sums, &grid.sums(&input));
+    let expected = grid.sums(&input);
+    check(&names[0], &sums, &expected);
+    check(&by_ndarray(&names[0]), &sum_axis().to_vec(), &expected);
 
     let step = |(best, at, next): &(f32, u32, u32), value: &f32| {
         if value > best { (*value, *next, next + 1) } else { (*best, *at, next + 1) }
     };
+    let fold_axis = || view.fold_axis(Axis(axis), (f32::NEG_INFINITY, 0, 0), step);
     row(&names[1], &mut || {
         let ours =
             on_host(|| lines.max_loc(black_box(&input), &mut positions, Ties::First).unwrap());
-        let peer = || _ = black_box(view.fold_axis(Axis(axis), (f32::NEG_INFINITY, 0, 0), step));
-        [ours, read(), on_host(peer)]
+        [ours, read(), on_host(|| _ = black_box(fold_axis()))]
     });
-    check(&names[1], &positions, &grid.positions(&input));
+    let expected = grid.positions(&input);
+    check(&names[1], &positions, &expected);
+    check(&by_ndarray(&names[1]), &fold_axis().map(|best| best.1).to_vec(), &expected);
 
+    let accumulate = |values: &mut [f32]| {
+        ArrayViewMut2::from_shape(shape, values)
+            .unwrap()
+            .accumulate_axis_inplace(Axis(axis), |before, own| *own += *before)
+    };
+    let expected = grid.scan(&input);
     lines.inclusive_scan(InPlace, &mut output, Sum).unwrap();
-    check(&names[2], &output, &grid.scan(&input));
+    check(&names[2], &output, &expected);
+    output.copy_from_slice(&input);
+    accumulate(&mut output);
+    check(&by_ndarray(&names[2]), &output, &expected);
     row(&names[2], &mut || {
         // Zeros stay finite however often they are summed in place.
         output.fill(0.0);
         let ours = on_host(|| lines.inclusive_scan(InPlace, black_box(&mut output), Sum).unwrap());
-        let peer = on_host(|| {
-            ArrayViewMut2::from_shape(shape, &mut output)
-                .unwrap()
-                .accumulate_axis_inplace(Axis(axis), |before, own| *own += *before)
-        });
+        let peer = on_host(|| accumulate(&mut output));
         [ours, floor(Task::Scan, &input, &mut output), peer]
     });
 }

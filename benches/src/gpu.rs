@@ -2,11 +2,13 @@
 
 use crate::Outcome;
 use crate::case::{Case, Task, Value, data};
+use crate::oracle::{check, ends};
 use crate::sweep::Sweep;
 use crate::table::{Table, Target, Times};
 use crate::timing::time;
-use scanfold::{Queue, Result};
+use scanfold::{Element, Queue, Result};
 use std::ffi::c_void;
+use std::fmt::Debug;
 use std::hint::black_box;
 use std::process::{Command, Stdio};
 
@@ -15,6 +17,8 @@ type Peer = unsafe extern "C" fn(task: Task, number: i32, offset: usize, len: us
 unsafe extern "C" {
     pub safe fn peer_wait();
     pub fn peer_upload(from: *const c_void, bytes: usize);
+    pub safe fn peer_poison(reads_output: bool);
+    fn peer_download(to: *mut c_void, from_pinned: bool, start: usize, bytes: usize);
     pub fn floor_copy(host: *mut c_void, bytes: usize, to_host: bool);
     pub fn floor_exchange(from: *const c_void, to: *mut c_void, bytes: usize);
     pub fn floor_run(task: Task, bytes: usize);
@@ -113,6 +117,56 @@ fn time_pytorch() -> Vec<(String, f64)> {
     rows.map(|(name, seconds)| (name.to_owned(), seconds.parse().expect("a time"))).collect()
 }
 
+/// Element `at` of the peers' pinned memory.
+pub fn peer_result<T: Value>(at: usize) -> T {
+    let mut value = T::zero();
+    // SAFETY: any bits are a number, and the peer checks that it is in range.
+    unsafe { peer_download((&raw mut value).cast(), true, at * size_of::<T>(), size_of::<T>()) };
+    value
+}
+
+/// Checks every `stride`th element of the peers' output, from its `first` on.
+///
+/// # Safety
+/// Any bits must be a valid `T`.
+pub unsafe fn check_peer_output<T: Element + PartialEq + Debug>(
+    name: &str,
+    first: usize,
+    stride: usize,
+    expected: &[T],
+) {
+    for end in ends(expected.len()) {
+        let (start, len) = (first + end.start * stride, end.len() * stride);
+        let mut found = Vec::<T>::with_capacity(len);
+        // SAFETY: there is room for `len` elements, which are all written, with bits that the caller
+        // allows. The peer checks that they are in range.
+        unsafe {
+            peer_download(
+                found.as_mut_ptr().cast(),
+                false,
+                start * size_of::<T>(),
+                len * size_of::<T>(),
+            );
+            found.set_len(len);
+        }
+        let found: Vec<T> = found.into_iter().step_by(stride).collect();
+        check(&format!("{name}, in {end:?}"), &found, &expected[end]);
+    }
+}
+
+/// Checks what a peer has just computed from `input`.
+fn check_peer<T: Value>(name: &str, case: &Case, input: &[T], expected: &[T]) {
+    match case.task {
+        Task::Sum => check(name, &[peer_result::<T>(0)], expected),
+        Task::MaxLoc => {
+            let at = peer_result::<i64>(1);
+            assert_eq!(input.get(at as usize), expected.first(), "{name}: at {at}");
+        }
+        // SAFETY: any bits are a number.
+        _ => unsafe { check_peer_output(name, 3 * case.offset, 1, expected) },
+    }
+}
+
 impl Bench {
     fn large<T: Value>(&mut self, tasks: &[(Task, Target)]) -> Result<()> {
         let case =
@@ -150,7 +204,8 @@ impl Bench {
                 output.slice_mut(3 * offset..3 * offset + len)?,
             );
             q.copy(from, &mut to)?;
-            let expected = case.expected(&values[offset..offset + len]);
+            let values = &values[offset..offset + len];
+            let expected = case.expected(values);
             expected.check(&name(case), case.run(q, from, &mut to)?, || to.to_vec().unwrap());
             let ours = timed(&mut || _ = black_box(case.run(q, from, &mut to).unwrap()), &|| {
                 q.synchronize().unwrap()
@@ -163,6 +218,13 @@ impl Bench {
                 timed(&mut || unsafe { run(task, T::TYPE, offset, len) }, &|| peer_wait())
             };
             let peers = PEERS.iter().map(|(name, run)| (*name, time_peer(*run))).collect();
+            for (peer, run) in PEERS {
+                // The copy of the input is where the peer looks only if the case is aligned.
+                peer_poison(task == Task::DifferenceInPlace);
+                // SAFETY: as above.
+                unsafe { run(task, T::TYPE, offset, len) };
+                check_peer(&format!("{}, {peer}", name(case)), case, values, expected.values());
+            }
             self.table.family = match task {
                 Task::Scan => "scan",
                 Task::Sum | Task::MaxLoc => "reduce",

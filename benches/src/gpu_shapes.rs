@@ -1,19 +1,22 @@
 //! The NVIDIA GPU's cases beyond plain arrays: operators, fused inputs, masks and lines.
 
 use crate::case::{Task, data};
-use crate::gpu::{GIB, floor_run, peer_upload, peer_wait};
-use crate::oracle::{self, Grid, check, check_near};
+use crate::gpu::{
+    GIB, check_peer_output, floor_run, peer_poison, peer_result, peer_upload, peer_wait,
+};
+use crate::oracle::{self, Grid, OUR_ERROR, PEER_ERROR, check, check_near};
 use crate::table::{Table, Target, Times};
 use crate::timing::time;
 use scanfold::ops::{Operator, Sub, Sum};
 use scanfold::{Buffer, Element, Queue, Result, Ties, cast, counting, map, masked, op, reversed};
+use std::cell::LazyCell;
 use std::fmt::Debug;
 use std::hint::black_box;
 
 const LEN: usize = GIB / size_of::<f32>();
 
 /// Numbered as in peers/cub_shapes.cu.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 enum Cub {
     InnerProduct,
@@ -29,9 +32,33 @@ unsafe extern "C" {
     fn cub_shape_run(shape: Cub, count: i32, row: i32);
 }
 
+impl Cub {
+    fn run(self, row: usize) {
+        // SAFETY: the peers' arrays hold `LEN` floats, which is room for any of these results.
+        unsafe { cub_shape_run(self, LEN as i32, row as i32) }
+    }
+
+    /// Runs it once more, for its results to be checked, and names it.
+    fn run_afresh(self, case: &str, row: usize) -> String {
+        // The inner product's second array is the output.
+        peer_poison(self == Self::InnerProduct);
+        self.run(row);
+        format!("{case}, CUB's {self:?}")
+    }
+}
+
 /// CUB's ways to do a case, on rows of this length. It takes only a power of two.
 type Peers<'a> = (&'a [Cub], usize);
 const ALONE: Peers<'_> = (&[], 1);
+
+fn ways((ways, row): Peers<'_>) -> &[Cub] {
+    if row.is_power_of_two() { ways } else { &[] }
+}
+
+fn give_peers<T: Element>(input: &[T]) {
+    // SAFETY: the pointer and length are one slice's, and the peer checks that it fits.
+    unsafe { peer_upload(input.as_ptr().cast(), size_of_val(input)) }
+}
 
 struct Bench<'a> {
     q: &'a Queue,
@@ -45,9 +72,9 @@ struct Bench<'a> {
 
 pub fn run(q: &Queue, table: &mut Table) -> Result<()> {
     let values = &data::<f32>(LEN);
-    // SAFETY: the pointer and length are one slice's, and the floors stay within it.
+    give_peers(values);
+    // SAFETY: the floors stay within the peers' arrays.
     let rates = unsafe {
-        peer_upload(values.as_ptr().cast(), GIB);
         let rate = |task: Task| time(|| floor_run(task, GIB), || peer_wait()) / GIB as f64;
         (rate(Task::Sum), rate(Task::Scan))
     };
@@ -73,16 +100,14 @@ impl Bench<'_> {
         &mut self,
         name: &str,
         ([read, written], most): ([usize; 2], f64),
-        (peers, row): Peers<'_>,
+        peers: Peers<'_>,
         mut call: impl FnMut() -> Result<R>,
     ) {
         let ours = time(|| _ = black_box(call().unwrap()), || self.q.synchronize().unwrap());
         let floor =
             read.abs_diff(written) as f64 * self.rates.0 + read.min(written) as f64 * self.rates.1;
-        // SAFETY: the peers' arrays hold `LEN` floats, which is room for any of these results.
-        let run = |shape: Cub| unsafe { cub_shape_run(shape, LEN as i32, row as i32) };
-        let cub = |shape: &Cub| ("CUB", time(|| run(*shape), || peer_wait()));
-        let peers = peers.iter().filter(|_| row.is_power_of_two()).map(cub).collect();
+        let cub = |way: &Cub| ("CUB", time(|| way.run(peers.1), || peer_wait()));
+        let peers = ways(peers).iter().map(cub).collect();
         let target = if self.has_targets { Target::Floor(most) } else { Target::None };
         self.table.row(name, 1e6, target, Times { ours, floor, peers });
     }
@@ -118,6 +143,12 @@ impl Bench<'_> {
                 call(&mut output)
             });
             check(name, &output.to_vec()?, &expected);
+            for way in ways(peers) {
+                // Each position is followed by its value.
+                let stride = if *way == Cub::RowMaxLoc { 2 } else { 1 };
+                // SAFETY: these cases write numbers, or pairs of them.
+                unsafe { check_peer_output(&way.run_afresh(name, peers.1), 0, stride, &expected) };
+            }
         }
         Ok(())
     }
@@ -126,20 +157,30 @@ impl Bench<'_> {
         let Self { q, x, values, .. } = *self;
         let (y, keep) = (q.upload(x)?, q.upload(map(x, op!(|v: f32| v < 9.0)))?);
         self.table.family = "reduce";
-        let squares = || oracle::dot(values, values);
+        let squares = LazyCell::new(|| oracle::dot(values, values));
+        let check_cub = |name: &str, way: Cub| {
+            let name = way.run_afresh(name, 1);
+            check_near(&name, peer_result(0), *squares, PEER_ERROR);
+        };
         self.returning(
             "inner product, f32",
             (2 * GIB, 1.03),
             (&[Cub::InnerProduct], 1),
             || q.dot(x, &y),
-            |name, found| check_near(name, found, squares()),
+            |name, found| {
+                check_near(name, found, *squares, OUR_ERROR);
+                check_cub(name, Cub::InnerProduct);
+            },
         )?;
         self.returning(
             "norm2, f32",
             (GIB, 1.03),
             (&[Cub::Squares], 1),
             || q.norm2(x),
-            |name, found| check_near(name, found, squares().sqrt()),
+            |name, found| {
+                check_near(name, found, squares.sqrt(), OUR_ERROR);
+                check_cub(name, Cub::Squares);
+            },
         )?;
         let first_eight = values.iter().position(|value| *value == 8.0).map(|at| (at, 8.0));
         self.returning(
@@ -155,14 +196,17 @@ impl Bench<'_> {
         let pairs =
             q.upload(map(x.slice(..LEN / 2)?, op!(|v: f32| ((v != 7.0) as u8 as f32, v))))?;
         let then = op!(|a: (f32, f32), b: (f32, f32)| (a.0 * b.0, a.1 * b.0 + b.1));
-        let expected = || running(pairs.to_vec().unwrap(), |a, b| then.apply(a, b));
+        let on_host = pairs.to_vec()?;
+        give_peers(&on_host);
         self.writing(
             "op! affine scan, (f32, f32)",
             (GIB, 1.15),
             (&[Cub::AffineScan], 1),
             |out| q.inclusive_scan(&pairs, out, then),
-            expected,
-        )
+            || running(on_host, |a, b| then.apply(a, b)),
+        )?;
+        give_peers(values);
+        Ok(())
     }
 
     /// The lengths of rows to sum, to search and to scan.

@@ -1,6 +1,11 @@
 //! Plain loops that say what each case must compute. The data's sums are exact in any order.
 
 use crate::case::Value;
+use std::ops::Range;
+
+/// The relative errors allowed in a sum of products. The peers add theirs in long runs of `f32`.
+pub const OUR_ERROR: f64 = 1e-6;
+pub const PEER_ERROR: f64 = 1e-2;
 
 /// The elements as `rows` of `width`. A line is a row, or with `by_columns` a column.
 #[derive(Clone, Copy)]
@@ -95,9 +100,17 @@ pub fn check<T: PartialEq + std::fmt::Debug>(name: &str, found: &[T], expected: 
 }
 
 #[track_caller]
-pub fn check_near(name: &str, found: f32, expected: f64) {
+pub fn check_near(name: &str, found: f32, expected: f64, error: f64) {
     assert!(
-        (f64::from(found) - expected).abs() <= 1e-6 * expected.abs(),
+        (f64::from(found) - expected).abs() <= error * expected.abs(),
         "{name}: {found}, not {expected}"
     );
+}
+
+/// The parts of a peer's output that are checked: both ends of a long one, to save time.
+pub fn ends(len: usize) -> impl Iterator<Item = Range<usize>> {
+    const END: usize = 1 << 20;
+    [0..len.min(END), len.saturating_sub(END).max(END)..len]
+        .into_iter()
+        .filter(|end| !end.is_empty())
 }
