@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 const SAMPLE_TIME: Duration = Duration::from_millis(2);
 
 /// The median seconds for one `call`, over samples of calls back to back and then one `wait`.
+#[cfg(feature = "gpu")]
 pub fn time(call: impl FnMut(), wait: impl Fn()) -> f64 {
     median_of(15, call, wait)
 }
