@@ -29,7 +29,6 @@ impl Task {
 }
 
 /// What a reduction returned, with position 0 for a sum, or else the output.
-#[derive(PartialEq)]
 pub enum Answer<T> {
     Found(usize, T),
     Written(Vec<T>),
@@ -91,17 +90,13 @@ impl Case {
             Task::MaxLoc => line
                 .maxima(input)
                 .first()
-                .map(|(at, value)| Answer::Found(*at, *value))
+                .map(|(at, value)| Answer::Found(*at as usize, *value))
                 .expect("there is a line"),
         }
     }
 }
 
 impl<T: Value> Answer<T> {
-    pub fn of(found: Option<(usize, T)>, output: impl FnOnce() -> Vec<T>) -> Self {
-        found.map_or_else(|| Self::Written(output()), |(at, value)| Self::Found(at, value))
-    }
-
     /// Without a position, since a peer may find any of several greatest elements.
     pub fn values(&self) -> &[T] {
         match self {

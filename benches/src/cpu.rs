@@ -60,7 +60,10 @@ pub fn run(words: Vec<String>) -> Result<()> {
 pub fn sweep(words: Vec<String>) -> Result<()> {
     let floor = |only_reads: bool, bytes: usize| {
         let input = data::<u8>(bytes);
-        floor(if only_reads { Task::Sum } else { Task::Scan }, &input, &mut input.clone())
+        match only_reads {
+            true => floor(Task::Sum, &input, &mut []),
+            false => floor(Task::Scan, &input, &mut data(bytes)),
+        }
     };
     Sweep::new(&title(), Queue::cpu(), words, &floor).run(None)
 }

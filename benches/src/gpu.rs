@@ -3,7 +3,7 @@
 use crate::Outcome;
 use crate::case::{Case, Task, Value, data};
 use crate::oracle::{check, ends};
-use crate::sweep::Sweep;
+use crate::sweep::{Sweep, Trial};
 use crate::table::{Table, Target, Times};
 use crate::timing::time;
 use scanfold::{Element, Queue, Result};
@@ -97,8 +97,7 @@ pub fn sweep(words: Vec<String>) -> Outcome {
         )
     };
     let stream = cudarc::driver::CudaContext::new(0)?.default_stream();
-    let cudarc =
-        |case: Case, values: &[f32]| crate::gpu_interop::through_cudarc(&stream, case, values);
+    let cudarc = |trial: Trial<'_, f32>| crate::gpu_interop::through_cudarc(&stream, trial);
     Ok(Sweep::new(&title, q, words, &floor).run(Some(("cudarc", &cudarc)))?)
 }
 

@@ -1,9 +1,9 @@
 //! What a call costs on cudarc's slices, and how fast host slices cross the bus.
 
 use crate::Outcome;
-use crate::case::{Answer, Case, Task, data};
+use crate::case::{Case, Task, data};
 use crate::gpu::{GIB, floor_copy, floor_exchange};
-use crate::sweep::Timed;
+use crate::sweep::Trial;
 use crate::table::{Table, Target, Times};
 use crate::timing::time;
 use cudarc::driver::{CudaContext, CudaStream};
@@ -99,10 +99,12 @@ fn overhead(table: &mut Table, setting: &str, stream: &Arc<CudaStream>) -> Outco
     Ok(())
 }
 
-pub fn through_cudarc(stream: &Arc<CudaStream>, case: Case, values: &[f32]) -> Timed<f32> {
+pub fn through_cudarc(stream: &Arc<CudaStream>, trial: Trial<'_, f32>) -> f64 {
+    let Trial { name, case, values, expected } = trial;
     let q = Queue::from_cudarc(stream).unwrap();
     let (from, mut to) =
         (stream.clone_htod(values).unwrap(), stream.alloc_zeros::<f32>(values.len()).unwrap());
     let (seconds, found) = crate::sweep::timed(&q, || case.run(&q, &from, &mut to));
-    (seconds, Answer::of(found, || stream.clone_dtoh(&to).unwrap()))
+    expected.check(name, found, || stream.clone_dtoh(&to).unwrap());
+    seconds
 }

@@ -1,6 +1,7 @@
 //! Plain loops that say what each case must compute. The data's sums are exact in any order.
 
 use crate::case::Value;
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// The relative errors allowed in a sum of products. The peers add theirs in long runs of `f32`.
@@ -49,16 +50,16 @@ impl Grid {
     }
 
     /// The first greatest of each line, and its position.
-    pub fn maxima<T: Value>(self, values: &[T]) -> Vec<(usize, T)> {
+    pub fn maxima<T: Value>(self, values: &[T]) -> Vec<(u32, T)> {
         self.walk(values, (0, T::zero()), |best, value, at| {
             if at == 0 || value > best.1 {
-                *best = (at, value);
+                *best = (at as u32, value);
             }
         })
     }
 
     pub fn positions<T: Value>(self, values: &[T]) -> Vec<u32> {
-        self.maxima(values).into_iter().map(|best| best.0 as u32).collect()
+        self.maxima(values).into_iter().map(|best| best.0).collect()
     }
 
     pub fn scan<T: Value>(self, values: &[T]) -> Vec<T> {
@@ -91,9 +92,10 @@ pub fn dot(x: &[f32], y: &[f32]) -> f64 {
 }
 
 #[track_caller]
-pub fn check<T: PartialEq + std::fmt::Debug>(name: &str, found: &[T], expected: &[T]) {
+pub fn check<T: PartialEq + std::fmt::Debug + Sync>(name: &str, found: &[T], expected: &[T]) {
     assert_eq!(found.len(), expected.len(), "{name}");
-    if found != expected {
+    let chunk = (256 << 10) / size_of::<T>();
+    if found.par_chunks(chunk).zip(expected.par_chunks(chunk)).any(|(a, b)| a != b) {
         let at = found.iter().zip(expected).position(|(a, b)| a != b).expect("they differ");
         panic!("{name}: element {at} is {:?}, not {:?}", found[at], expected[at]);
     }

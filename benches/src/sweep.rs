@@ -5,8 +5,9 @@ use crate::oracle::{self, Grid, check};
 use crate::table::is_wanted;
 use crate::timing::median_of;
 use ndarray::{Array2, ArrayView2, Axis, aview_mut1, aview1};
+use rayon::prelude::*;
 use scanfold::ops::Sum;
-use scanfold::{Buffer, Element, Queue, Result, Ties, op};
+use scanfold::{Buffer, Element, Queue, Result, Slice, Ties, op};
 use std::collections::HashMap;
 use std::fmt::Debug;
 use std::hint::black_box;
@@ -33,9 +34,17 @@ const WIDTHS: [usize; 14] =
 const GRID_BYTES: usize = 256 << 20;
 const TASKS: [Task; 4] = [Task::Scan, Task::Sum, Task::Difference, Task::MaxLoc];
 
-/// A call's seconds, and what it computed.
-pub type Timed<T> = (f64, Answer<T>);
-type Interface<'a, T> = (&'a str, &'a dyn Fn(Case, &[T]) -> Timed<T>);
+/// A call to time, and what it must compute.
+#[derive(Clone, Copy)]
+pub struct Trial<'a, T> {
+    pub name: &'a str,
+    pub case: Case,
+    pub values: &'a [T],
+    pub expected: &'a Answer<T>,
+}
+
+/// A name, and a way to run a trial that checks it and returns its seconds.
+type Interface<'a, T> = (&'a str, &'a dyn Fn(Trial<'_, T>) -> f64);
 
 pub struct Sweep<'a> {
     q: Queue,
@@ -47,6 +56,18 @@ pub struct Sweep<'a> {
 
 pub fn timed<R>(q: &Queue, mut call: impl FnMut() -> Result<R>) -> (f64, R) {
     (median_of(5, || _ = black_box(call().unwrap()), || q.synchronize().unwrap()), call().unwrap())
+}
+
+/// Each item with what `prepare` makes of it. Every thread prepares one at a time, which bounds the
+/// memory, and all have finished before any is handed out, so that none runs beside a timed call.
+fn prepared<I: Copy + Send + Sync, P: Send>(
+    items: &[I],
+    prepare: impl Fn(I) -> P + Sync,
+) -> impl Iterator<Item = (I, P)> {
+    items.chunks(rayon::current_num_threads()).flat_map(move |batch| {
+        let each = batch.par_iter().with_max_len(1);
+        each.map(|item| (*item, prepare(*item))).collect::<Vec<(I, P)>>()
+    })
 }
 
 /// A few long segments hold most elements, and most segments are empty.
@@ -89,16 +110,16 @@ impl<'a> Sweep<'a> {
     pub fn run(mut self, other: Option<Interface<'_, f32>>) -> Result<()> {
         let q = &self.q.clone();
         print_heading("Lengths", &LENGTHS);
-        self.lengths::<u8>(&[("buffer", &|case, values| on_buffers(q, case, values))]);
-        self.lengths::<i16>(&[("buffer", &|case, values| on_buffers(q, case, values))]);
-        self.lengths::<f64>(&[("buffer", &|case, values| on_buffers(q, case, values))]);
+        self.lengths::<u8>(&[("buffer", &|trial| on_buffers(q, trial, 0))]);
+        self.lengths::<i16>(&[("buffer", &|trial| on_buffers(q, trial, 0))]);
+        self.lengths::<f64>(&[("buffer", &|trial| on_buffers(q, trial, 0))]);
         let own: [Interface<'_, f32>; 5] = [
-            ("buffer", &|case, values| on_buffers(q, case, values)),
-            ("misaligned", &|case, values| on_buffers(q, Case { offset: 1, ..case }, values)),
-            ("op!", &|case, values| with_operator(q, case, values)),
-            ("slice", &|case, values| on_slices(q, case, values, |x, y| case.run(q, x, y))),
-            ("ndarray", &|case, values| {
-                on_slices(q, case, values, |x, y| case.run(q, aview1(x), aview_mut1(y)))
+            ("buffer", &|trial| on_buffers(q, trial, 0)),
+            ("misaligned", &|trial| on_buffers(q, trial, 1)),
+            ("op!", &|trial| with_operator(q, trial)),
+            ("slice", &|trial| on_slices(q, trial, |x, y| trial.case.run(q, x, y))),
+            ("ndarray", &|trial| {
+                on_slices(q, trial, |x, y| trial.case.run(q, aview1(x), aview_mut1(y)))
             }),
         ];
         self.lengths(&own.into_iter().chain(other).collect::<Vec<Interface<'_, f32>>>());
@@ -127,99 +148,101 @@ impl<'a> Sweep<'a> {
     }
 
     fn lengths<T: Value>(&mut self, interfaces: &[Interface<'_, T>]) {
+        let mut rows = Vec::new();
         for task in TASKS {
-            let name = |interface: &str| {
-                format!("{}, {}, {interface}", task.name(), std::any::type_name::<T>())
-            };
-            let wanted = interfaces.iter().filter(|(interface, _)| {
-                is_wanted(&self.words, &name(interface))
-                    && (task, *interface) != (Task::MaxLoc, "op!")
-            });
-            let mut rows: Vec<(&Interface<'_, T>, Vec<f64>)> =
-                wanted.map(|interface| (interface, Vec::new())).collect();
-            let most = if rows.is_empty() { 0 } else { MOST_BYTES / size_of::<T>() };
-            for len in LENGTHS.into_iter().filter(|len| *len <= most) {
-                let (case, values, bytes) =
-                    (Case::new(task, len), data::<T>(len), len * size_of::<T>());
-                let (expected, floor) = (
-                    case.expected(&values),
-                    self.floor(bytes, if task.only_reads() { 0 } else { bytes }),
-                );
-                for ((interface, run), ratios) in &mut rows {
-                    let (seconds, found) = run(case, &values);
-                    assert!(found == expected, "{} is wrong at {len}", name(interface));
-                    ratios.push(seconds / floor);
+            for (interface, run) in interfaces {
+                let name = format!("{}, {}, {interface}", task.name(), std::any::type_name::<T>());
+                if is_wanted(&self.words, &name) && (task, *interface) != (Task::MaxLoc, "op!") {
+                    rows.push((task, name, run, Vec::new()));
                 }
             }
-            rows.iter().for_each(|((interface, _), ratios)| print_row(&name(interface), ratios));
         }
+        let mut tasks: Vec<Task> = rows.iter().map(|(task, ..)| *task).collect();
+        tasks.dedup();
+        let most = if rows.is_empty() { 0 } else { MOST_BYTES / size_of::<T>() };
+        for len in LENGTHS.into_iter().filter(|len| *len <= most) {
+            let (values, bytes) = (&data::<T>(len), len * size_of::<T>());
+            for (task, expected) in prepared(&tasks, |task| Case::new(task, len).expected(values)) {
+                let floor = self.floor(bytes, if task.only_reads() { 0 } else { bytes });
+                for (_, name, run, ratios) in rows.iter_mut().filter(|row| row.0 == task) {
+                    let (name, case) = (&format!("{name}, {len}"), Case::new(task, len));
+                    ratios.push(run(Trial { name, case, values, expected: &expected }) / floor);
+                }
+            }
+        }
+        rows.iter().for_each(|(_, name, _, ratios)| print_row(name, ratios));
     }
 
-    /// `cell` gives a width's seconds, and the bytes that it read besides the array and that it wrote.
-    fn widths(
+    /// `prepare` does a width's untimed work on the host. From that, `cell` gives its seconds, and the
+    /// bytes that it read besides the array and that it wrote.
+    fn widths<P: Send>(
         &mut self,
         name: &str,
-        mut cell: impl FnMut(&Queue, usize) -> Result<(f64, [usize; 2])>,
+        prepare: impl Fn(usize) -> P + Sync,
+        cell: impl Fn(&Queue, usize, P) -> Result<(f64, [usize; 2])>,
     ) -> Result<()> {
         if is_wanted(&self.words, name) {
-            let mut ratio = |width: usize| {
-                let (seconds, [extra, written]) = cell(&self.q, width)?;
+            let ratio = |(width, made): (usize, P)| {
+                let (seconds, [extra, written]) = cell(&self.q, width, made)?;
                 Ok(seconds
                     / (self.floor(GRID_BYTES, written)
                         + self.floor(GRID_BYTES, 0) * extra as f64 / GRID_BYTES as f64))
             };
-            print_row(name, &WIDTHS.into_iter().map(&mut ratio).collect::<Result<Vec<f64>>>()?);
+            print_row(name, &prepared(&WIDTHS, prepare).map(ratio).collect::<Result<Vec<f64>>>()?);
         }
         Ok(())
     }
 
     fn grids<T: Value>(&mut self) -> Result<()> {
-        let values = data::<T>(GRID_BYTES / size_of::<T>());
-        let x = self.q.upload(&values)?;
-        for (axis, lines) in [(1, "row"), (0, "column")] {
-            for task in ["sums", "max_loc", "scans"] {
-                let name = format!("{lines} {task}, {}", std::any::type_name::<T>());
-                self.widths(&name, |q, width| {
-                    let (shape, len) =
-                        ([values.len() / width, width], values.len() / width * width);
-                    let (x, values, lines, grid) = (
-                        x.slice(..len)?,
-                        &values[..len],
-                        q.along(&shape, axis),
-                        Grid::along(shape, axis),
-                    );
-                    match task {
-                        "sums" => writing(q, &name, 0, grid.sums(values), |out| lines.sum(x, out)),
-                        "max_loc" => writing(q, &name, 0, grid.positions(values), |out| {
-                            lines.max_loc(x, out, Ties::First)
-                        }),
-                        _ => writing(q, &name, 0, grid.scan(values), |out| {
-                            lines.inclusive_scan(x, out, Sum)
-                        }),
-                    }
-                })?;
-            }
+        let values = &data::<T>(GRID_BYTES / size_of::<T>());
+        let x = &self.q.upload(values)?;
+        for axis in [1, 0] {
+            self.lines("sums", axis, (values, x), Grid::sums, |q, shape, x, out| {
+                q.along(shape, axis).sum(x, out)
+            })?;
+            self.lines("max_loc", axis, (values, x), Grid::positions, |q, shape, x, out| {
+                q.along(shape, axis).max_loc(x, out, Ties::First)
+            })?;
+            self.lines("scans", axis, (values, x), Grid::scan, |q, shape, x, out| {
+                q.along(shape, axis).inclusive_scan(x, out, Sum)
+            })?;
         }
         Ok(())
+    }
+
+    fn lines<T: Value, U: Element + PartialEq + Debug>(
+        &mut self,
+        task: &str,
+        axis: usize,
+        (values, x): (&[T], &Buffer<T>),
+        oracle: fn(Grid, &[T]) -> Vec<U>,
+        call: impl Fn(&Queue, &[usize; 2], Slice<'_, T>, &mut Buffer<U>) -> Result<()>,
+    ) -> Result<()> {
+        let name = format!("{} {task}, {}", ["column", "row"][axis], std::any::type_name::<T>());
+        let shape = |width: usize| [values.len() / width, width];
+        let len = |width: usize| values.len() / width * width;
+        let expected =
+            |width: usize| oracle(Grid::along(shape(width), axis), &values[..len(width)]);
+        self.widths(&name, expected, |q, width, expected| {
+            let (shape, x) = (shape(width), x.slice(..len(width))?);
+            writing(q, &name, 0, expected, |out| call(q, &shape, x, out))
+        })
     }
 
     fn segments(&mut self) -> Result<()> {
         let values = data::<f32>(GRID_BYTES / size_of::<f32>());
         let x = self.q.upload(&values)?;
         for name in ["segment sums, f32, even", "segment sums, f32, skewed"] {
-            self.widths(name, |q, width| {
+            let prepare = |width: usize| {
                 let offsets = match name.ends_with("even") {
                     true => (0..=values.len() as u32).step_by(width).collect(),
                     false => skewed_offsets(values.len(), values.len() / width),
                 };
+                (oracle::segment_sums(&values, &offsets), offsets)
+            };
+            self.widths(name, prepare, |q, _, (expected, offsets)| {
                 let lines = q.segments(q.upload(&offsets)?).validated()?;
-                writing(
-                    q,
-                    name,
-                    4 * offsets.len(),
-                    oracle::segment_sums(&values, &offsets),
-                    |out| lines.sum(&x, out),
-                )
+                writing(q, name, 4 * offsets.len(), expected, |out| lines.sum(&x, out))
             })?;
         }
         Ok(())
@@ -227,35 +250,61 @@ impl<'a> Sweep<'a> {
 
     /// On the CPU, where an automatic queue leaves them.
     fn views(&mut self) -> Result<()> {
+        if self.q.device().is_gpu() {
+            return Ok(());
+        }
         let values = data::<f32>(GRID_BYTES / size_of::<f32>());
         for name in ["ndarray row sums, f32, transposed", "ndarray row sums, f32, every other row"]
         {
-            if self.q.device().is_gpu() {
-                break;
-            }
-            self.widths(name, |q, width| {
+            let prepare = |width: usize| {
                 let shape = [values.len() / width, width];
-                let whole =
-                    ArrayView2::from_shape(shape, &values[..shape[0] * width]).expect("it fits");
-                let twice: Array2<f32>;
-                let (view, axis) = if name.ends_with("transposed") {
-                    (whole.t(), Axis(0))
-                } else {
-                    twice = Array2::from_shape_fn([2 * shape[0], width], |(row, column)| {
+                let values = &values[..shape[0] * width];
+                let whole = ArrayView2::from_shape(shape, values).expect("it fits");
+                let twice = name.ends_with("other row").then(|| {
+                    Array2::from_shape_fn([2 * shape[0], width], |(row, column)| {
                         whole[[row / 2, column]]
-                    });
-                    (twice.slice(ndarray::s![..;2, ..]), Axis(1))
+                    })
+                });
+                (whole, twice, Grid::along(shape, 1).sums(values))
+            };
+            self.widths(name, prepare, |q, _, (whole, twice, expected)| {
+                let (view, axis) = match &twice {
+                    Some(twice) => (twice.slice(ndarray::s![..;2, ..]), Axis(1)),
+                    None => (whole.t(), Axis(0)),
                 };
                 let (seconds, sums) = timed(q, || q.along_axis(axis).sum(&view));
-                check(
-                    name,
-                    &sums.to_vec(),
-                    &Grid::along(shape, 1).sums(&values[..shape[0] * width]),
-                );
+                check(name, &sums.to_vec(), &expected);
                 Ok((seconds, [0, 4 * sums.len()]))
             })?;
         }
         Ok(())
+    }
+}
+
+impl<T: Value> Trial<'_, T> {
+    fn check_on_device(&self, found: Option<(usize, T)>, output: Slice<'_, T>) {
+        match self.expected {
+            Answer::Written(expected) => check_in_pieces(self.name, output, expected),
+            answer => answer.check(self.name, found, Vec::new),
+        }
+    }
+}
+
+/// The allocator reuses a piece's memory, where a whole copy would fault in new pages.
+fn check_in_pieces<T: Element + PartialEq + Debug>(
+    name: &str,
+    found: Slice<'_, T>,
+    expected: &[T],
+) {
+    assert_eq!(found.len(), expected.len(), "{name}");
+    let len = (16 << 20) / size_of::<T>();
+    for (start, expected) in (0..).step_by(len).zip(expected.chunks(len)) {
+        let piece = start..start + expected.len();
+        check(
+            &format!("{name}, in {piece:?}"),
+            &found.slice(piece).unwrap().to_vec().unwrap(),
+            expected,
+        );
     }
 }
 
@@ -268,23 +317,25 @@ fn writing<T: Element + PartialEq + Debug>(
 ) -> Result<(f64, [usize; 2])> {
     let mut output = q.zeros(expected.len())?;
     let (seconds, ()) = timed(q, || call(&mut output));
-    check(name, &output.to_vec()?, &expected);
+    check_in_pieces(name, output.slice(..)?, &expected);
     Ok((seconds, [extra, size_of_val(&expected[..])]))
 }
 
-fn on_buffers<T: Value>(q: &Queue, case: Case, values: &[T]) -> Timed<T> {
+/// The offset is as a case's.
+fn on_buffers<T: Value>(q: &Queue, trial: Trial<'_, T>, offset: usize) -> f64 {
+    let Trial { case, values, .. } = trial;
     let (mut x, mut y) =
-        (q.zeros(case.offset + case.len).unwrap(), q.zeros(3 * case.offset + case.len).unwrap());
-    let (mut x, mut y) =
-        (x.slice_mut(case.offset..).unwrap(), y.slice_mut(3 * case.offset..).unwrap());
-    q.copy(values, &mut x).unwrap();
-    let x = x.slice(..).unwrap();
-    let (seconds, found) = timed(q, || case.run(q, x, &mut y));
-    (seconds, Answer::of(found, || y.to_vec().unwrap()))
+        (q.zeros(offset + case.len).unwrap(), q.zeros(3 * offset + case.len).unwrap());
+    q.copy(values, x.slice_mut(offset..).unwrap()).unwrap();
+    let (from, mut to) = (x.slice(offset..).unwrap(), y.slice_mut(3 * offset..).unwrap());
+    let (seconds, found) = timed(q, || case.run(q, from, &mut to));
+    trial.check_on_device(found, y.slice(3 * offset..).unwrap());
+    seconds
 }
 
 /// The operators do not spell a built-in one.
-fn with_operator(q: &Queue, case: Case, values: &[f32]) -> Timed<f32> {
+fn with_operator(q: &Queue, trial: Trial<'_, f32>) -> f64 {
+    let Trial { case, values, .. } = trial;
     let (x, mut y) = (q.upload(values).unwrap(), q.zeros(case.len).unwrap());
     let (add, subtract) = (op!(|a: f32, b: f32| a - -b), op!(|a: f32, b: f32| a + -b));
     let (seconds, found) = timed(q, || match case.task {
@@ -292,16 +343,17 @@ fn with_operator(q: &Queue, case: Case, values: &[f32]) -> Timed<f32> {
         Task::Sum => q.reduce(&x, 0.0, add).map(|sum| Some((0, sum))),
         _ => q.adjacent_difference(&x, &mut y, subtract).map(|()| None),
     });
-    (seconds, Answer::of(found, || y.to_vec().unwrap()))
+    trial.check_on_device(found, y.slice(..).unwrap());
+    seconds
 }
 
 fn on_slices(
     q: &Queue,
-    case: Case,
-    values: &[f32],
+    Trial { name, case, values, expected }: Trial<'_, f32>,
     call: impl Fn(&[f32], &mut [f32]) -> Result<Option<(usize, f32)>>,
-) -> Timed<f32> {
+) -> f64 {
     let mut output = vec![0.0; case.len];
     let (seconds, found) = timed(q, || call(black_box(values), &mut output));
-    (seconds, Answer::of(found, || output))
+    expected.check(name, found, || output);
+    seconds
 }
