@@ -34,3 +34,5 @@ pub(crate) use copy::copy;
 pub use level::Level;
 pub use pass::Pass;
 pub(crate) use prefix::Prefix;
+#[cfg(feature = "ndarray")]
+pub(crate) use tuning::BYTES_PER_THREAD;

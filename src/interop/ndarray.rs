@@ -1,7 +1,7 @@
 //! ndarray's arrays and views as operands, in row-major order. One in another layout is copied.
 
 use crate::buffer::Storage;
-use crate::cpu::team;
+use crate::cpu::{BYTES_PER_THREAD, team};
 use crate::home::Home;
 use crate::operand::Owner;
 use crate::source::{Sink, array_source};
@@ -74,7 +74,7 @@ pub fn assign<'a, T: Element, D: Dimension>(
             Zip::from(to).and(from).for_each(|slot, value| _ = slot.write(*value))
         });
     };
-    let threads = team::threads_for(from.len() * size_of::<T>(), TASK_BYTES / 8, false);
+    let threads = team::threads_for(from.len() * size_of::<T>(), BYTES_PER_THREAD, false);
     if threads.count == 1 {
         return copy((to, from));
     }
