@@ -71,17 +71,9 @@ fn examine_with_host(
     compile_flags.extend(architectures.iter().map(|code| {
         format!("-gencode=arch={},code={code}", code.replace("sm_", "compute_")).into()
     }));
-    let toolchain = Toolchain {
-        backend: Backend::Cuda,
-        compiler: compiler.to_owned(),
-        version,
-        architectures,
-        passed_over: Vec::new(),
-        flags,
-        compile_flags,
-        linking: Linking::Static(runtime),
-    };
-    toolchain.tried(TRIAL, runner)
+    let linking = Linking::Static(runtime);
+    let bare = Toolchain::new(Backend::Cuda, compiler, version, architectures, linking);
+    Toolchain { flags, compile_flags, ..bare }.tried(TRIAL, runner)
 }
 
 pub(super) fn share_ptx(toolchain: &mut Toolchain) {

@@ -62,27 +62,21 @@ pub(super) fn examine(compiler: &Path, runner: &Runner<'_>) -> Result<Toolchain,
         );
     }
 
+    let flags = architectures.iter().map(|target| offload_flag(target).into()).collect();
+    let compile_flags = os_strings([
+        "-std=c++17",
+        "-O3",
+        "-fPIC",
+        "-fvisibility=hidden",
+        "-ffp-contract=off",
+        "-fno-gpu-flush-denormals-to-zero",
+        "-x",
+        "hip",
+    ]);
     let library_folder = compiler.parent().unwrap_or(compiler).join("../lib");
-    let toolchain = Toolchain {
-        backend: Backend::Hip,
-        compiler: compiler.to_owned(),
-        version,
-        flags: architectures.iter().map(|target| offload_flag(target).into()).collect(),
-        architectures,
-        passed_over: Vec::new(),
-        compile_flags: os_strings([
-            "-std=c++17",
-            "-O3",
-            "-fPIC",
-            "-fvisibility=hidden",
-            "-ffp-contract=off",
-            "-fno-gpu-flush-denormals-to-zero",
-            "-x",
-            "hip",
-        ]),
-        linking: Linking::shared(&library_folder),
-    };
-    toolchain.tried(TRIAL, runner)
+    let linking = Linking::shared(&library_folder);
+    let bare = Toolchain::new(Backend::Hip, compiler, version, architectures, linking);
+    Toolchain { flags, compile_flags, ..bare }.tried(TRIAL, runner)
 }
 
 fn offload_flag(target: &str) -> String {

@@ -52,6 +52,26 @@ impl Linking {
 }
 
 impl Toolchain {
+    /// Without flags, and not yet tried.
+    fn new(
+        backend: Backend,
+        compiler: &Path,
+        version: String,
+        architectures: Vec<String>,
+        linking: Linking,
+    ) -> Self {
+        Self {
+            backend,
+            compiler: compiler.to_owned(),
+            version,
+            architectures,
+            passed_over: Vec::new(),
+            flags: Vec::new(),
+            compile_flags: Vec::new(),
+            linking,
+        }
+    }
+
     /// The language that it compiles.
     pub fn backend(&self) -> Backend {
         self.backend

@@ -57,15 +57,7 @@ pub(super) fn examine(compiler: &Path, runner: &Runner<'_>) -> Result<Toolchain,
         .and_then(|answer| answer.lines().map(PathBuf::from).rfind(|path| path.is_file()));
     let library_folder =
         runtime.map_or_else(|| compiler.with_file_name("../lib"), |file| file.with_file_name(""));
-    let toolchain = Toolchain {
-        backend: Backend::Sycl,
-        compiler: compiler.to_owned(),
-        version,
-        architectures,
-        passed_over: Vec::new(),
-        flags,
-        compile_flags,
-        linking: Linking::shared(&library_folder),
-    };
-    toolchain.tried(TRIAL, runner)
+    let linking = Linking::shared(&library_folder);
+    let bare = Toolchain::new(Backend::Sycl, compiler, version, architectures, linking);
+    Toolchain { flags, compile_flags, ..bare }.tried(TRIAL, runner)
 }
