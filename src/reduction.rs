@@ -3,13 +3,14 @@
 use crate::Element;
 use crate::cpu::Level;
 use crate::cpu::fold::fold_line;
+use crate::cpu::strip::Strip;
 use crate::gpu::Program;
 use crate::op;
 use crate::ops::{Associative, Function, Operator};
 use std::marker::PhantomData;
 
 /// Turns each element `V` into a total, and joins the totals.
-pub trait Reduction<V: Element>: Sync {
+pub trait Reduction<V: Element>: Sized + Sync {
     type Total: Element;
     /// Whether the totals are the elements themselves.
     const IS_DIRECT: bool = false;
@@ -19,6 +20,11 @@ pub trait Reduction<V: Element>: Sync {
     fn describe_lift(&self, program: &mut Program) -> String;
     /// The total of one or more elements, on one thread if they are no more than a stage.
     fn fold(&self, level: Level, values: &[V]) -> Self::Total;
+
+    /// Sets `totals`, which is empty, to those of the strip's columns.
+    fn fold_columns(&self, strip: Strip<'_, V>, totals: &mut Vec<Self::Total>) {
+        strip.reduce(self, totals);
+    }
 
     #[inline(always)]
     fn join(&self, left: Self::Total, right: Self::Total) -> Self::Total {

@@ -76,18 +76,18 @@ pub fn scan<M: Monoid>(
         });
     }
     if !M::ANY_ORDER && pass.len() <= tiny::MOST {
-        return tiny::scan::<M>(pass, carry, start.is_exclusive());
+        return tiny::scan::<M>(pass.rebuilt(), carry, start.is_exclusive());
     }
     let (len, bytes) = (pass.len(), size_of_val(pass.input()));
     let (exclusive, streams) = (start.is_exclusive(), streaming::is_worthwhile(&pass));
     let kernel = Kernel { level, monoid, carry, exclusive, streams };
     let threads = team::threads_for(bytes, BYTES_PER_THREAD, false);
     let total = if threads.count == 1 {
-        kernel.scan(pass, None, if is_large(bytes) { PREFETCH_BYTES } else { 0 })
+        kernel.scan(pass.rebuilt(), None, if is_large(bytes) { PREFETCH_BYTES } else { 0 })
     } else {
         let fits = bytes <= threads.count * CACHED_BYTES;
         let schedule = if fits { Schedule::TotalsFirst } else { Schedule::Overlapped };
-        chained::scan(&kernel, &pass, Chunks::of::<M::Lane>(len), threads, schedule)
+        chained::scan(&kernel, &pass.rebuilt(), Chunks::of::<M::Lane>(len), threads, schedule)
     };
     with_init(monoid, carry, total)
 }

@@ -23,7 +23,7 @@ pub fn reduce<T: Copy + Send + Sync>(
     totals.reduce(&op).expect("there is a chunk")
 }
 
-#[inline]
+#[inline(always)]
 pub fn scan<T: Copy + Send + Sync>(
     level: Level,
     pass: Pass<'_, T>,
@@ -40,7 +40,7 @@ pub fn scan<T: Copy + Send + Sync>(
             if threads.count <= FEW_THREADS { len / (threads.count + 1) } else { CLOSURE_CHUNK };
         chained::scan(
             &kernel,
-            &pass,
+            &pass.rebuilt(),
             Chunks { len, head, size: CLOSURE_CHUNK },
             threads,
             Schedule::InTurn,
@@ -102,7 +102,7 @@ impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
         fold(self.level, chunk, &self.op)
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan(&self, chunk: Pass<'_, T>, carry: Option<T>, _: usize) -> T {
         scan_from(chunk, carry.or(self.start.init()), self.start.is_exclusive(), &self.op)
     }

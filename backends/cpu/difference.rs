@@ -32,8 +32,8 @@ pub fn difference<T: Element>(
         BYTES_PER_THREAD,
         operator.builtin().is_none(),
     ) {
-        team::Threads { count: 1, .. } => kernel.chunk(pass, None),
-        threads => kernel.in_chunks(pass, threads),
+        team::Threads { count: 1, .. } => kernel.chunk(pass.rebuilt(), None),
+        threads => kernel.in_chunks(pass.rebuilt(), threads),
     }
 }
 

@@ -5,6 +5,7 @@ use super::chained::Data;
 use super::cuts::Cuts;
 use super::level::dispatch;
 use super::staged::{Feed, Flow, Stage};
+use super::streaming::ReadAhead;
 use super::sweep::Sweep;
 use super::team::{self, Threads};
 use super::tuning::LEAST_SHARES;
@@ -54,9 +55,10 @@ pub fn reduce<V: Element, R: Reduction<V>>(
                 }
                 return Edges { head: None, tail: None };
             }
-            let (mut start, mut head) = (0, None);
+            let (mut start, mut head, mut ahead) = (0, None, ReadAhead::new(feed.array_bytes()));
             cuts.for_each_end(chunk, #[inline(always)] |end, line| {
                 let part = &values[std::mem::replace(&mut start, end - elements.start)..start];
+                ahead.before(part);
                 let total = if part.is_empty() { None } else { Some(reduction.fold(level, part)) };
                 match (&head, line) {
                     (None, _) => head = Some((line, total)),
@@ -114,7 +116,7 @@ pub fn sweep<T: Element, S: Sweep<T>>(
     let init = sweep.start().init();
     let rewrite = |chunk: usize, mut carry: Option<T>| {
         let elements = cuts.elements(chunk);
-        let mut start = elements.start;
+        let (mut start, mut ahead) = (elements.start, ReadAhead::new(flow.feed.array_bytes()));
         // SAFETY: chunks are disjoint, and each is rewritten once, when no thread reads another.
         unsafe {
             flow.rewrite(&mut Stage::default(), elements, |mut pass| {
@@ -130,6 +132,7 @@ pub fn sweep<T: Element, S: Sweep<T>>(
                     cuts.for_each_end(chunk, #[inline(always)] |end, _| {
                         let part = pass.take(end - std::mem::replace(&mut start, end));
                         if !part.is_empty() {
+                            ahead.before(part.input());
                             sweep.line(level, part, carry);
                         }
                         carry = init;

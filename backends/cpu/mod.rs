@@ -13,9 +13,12 @@ pub(crate) mod lines;
 pub(crate) mod locate;
 pub(crate) mod monoid;
 pub(crate) mod staged;
+pub(crate) mod strip;
 pub(crate) mod sweep;
 
 mod chained;
+mod column_groups;
+mod column_plan;
 mod copy;
 mod level;
 mod pass;

@@ -58,6 +58,13 @@ impl<'a, T: Copy> Pass<'a, T> {
         unsafe { Pass::new(self.input.cast(), self.output.cast(), self.len / WIDTH) }
     }
 
+    /// For a call that is not inlined. A plain move would keep the pass in memory and copy it with a
+    /// load wider than its stores, which stalls for longer than a short scan takes.
+    #[inline(always)]
+    pub fn rebuilt(self) -> Self {
+        Self { input: self.input, output: self.output, len: self.len, borrow: PhantomData }
+    }
+
     /// Splits off the first `len` elements, or all if there are fewer.
     #[inline(always)]
     pub fn take(&mut self, len: usize) -> Self {
@@ -142,6 +149,25 @@ impl<'a, T: Copy> Pass<'a, T> {
                     *value = step(state, *value);
                 }
             }
+        }
+    }
+
+    /// Writes `step(group)` for the `N` elements from `first` on, and those each `stride` further.
+    #[inline(always)]
+    pub fn map_strided<const N: usize>(
+        &mut self,
+        first: usize,
+        stride: usize,
+        mut step: impl FnMut([T; N]) -> [T; N],
+    ) {
+        let (mut at, end) = (first, (self.len + 1).saturating_sub(N));
+        while at < end {
+            // SAFETY: the group is within both sides, and is read whole before it is written.
+            unsafe {
+                let results = step(self.input.add(at).cast::<[T; N]>().read());
+                self.output.add(at).cast::<[T; N]>().write(results);
+            }
+            at += stride;
         }
     }
 

@@ -3,8 +3,8 @@
 use super::Pass;
 use super::monoid::Monoid;
 use super::prefix::Prefix;
-use super::streaming::{Streaming, prefetch};
-use super::vector::{Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_partial, unroll};
+use super::streaming::{Streaming, prefetch, prefetch_output};
+use super::vector::{Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_partial, slide, unroll};
 use crate::call::ROW_BYTES;
 use fearless_simd::{Select, Simd, SimdBase, SimdMask};
 
@@ -28,9 +28,10 @@ struct Row<S: Simd, M: Monoid> {
     exclusive: bool,
     /// The lanes that each step within a vector changes.
     upper_halves: [Mask<M::Lane, S>; WIDEST.ilog2() as usize],
-    /// Into the row or, if the order is free, into the next vector.
+    /// Into the row or, if the order is free, into the next vector. With windows, the last vector's results.
     carry: Vector<M::Lane, S>,
-    /// For each set bit of the next vector's number, the total of the vectors it stands for.
+    /// For each set bit of the next vector's number, the total of the vectors it stands for. With
+    /// windows, the last vector's before each step.
     blocks: [Vector<M::Lane, S>; LEVELS],
     /// The last result so far, in lane 0.
     previous: Vector<M::Lane, S>,
@@ -44,6 +45,8 @@ impl<S: Simd, M: Monoid> Row<S, M> {
     const VECTORS: usize = Self::LEN / Self::LANES;
     /// AVX2 is slow across its two halves, so one swap serves the last step and the total.
     const SWAPS_HALVES: bool = size_of::<Vector<M::Lane, S>>() == 32;
+    /// If the order is free, sliding windows take fewer operations. Narrow lanes slide slowly.
+    const HAS_WINDOWS: bool = M::ANY_ORDER && size_of::<M::Lane>() >= 4;
 
     /// LLVM makes an operation under a constant mask into two instructions. With `hide_masks`,
     /// AVX-512 takes one.
@@ -62,7 +65,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
             exclusive,
             upper_halves,
             carry,
-            blocks: [carry; LEVELS],
+            blocks: [SimdBase::splat(simd, M::IDENTITY); LEVELS],
             previous: carry,
             through: carry,
         }
@@ -75,16 +78,11 @@ impl<S: Simd, M: Monoid> Row<S, M> {
         for vector in &mut *vectors {
             *vector = self.monoid.encode_vector::<S>(*vector);
         }
-        unroll!(STEP in [0 1 2 3 4 5] below Self::LANES.ilog2() - Self::SWAPS_HALVES as u32 => {
-            let lower = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfLowerHalf(1 << STEP)) };
-            for vector in &mut *vectors {
-                *vector = self.join_where(self.upper_halves[STEP], lower.apply(simd, *vector), *vector);
-            }
-        });
-        unroll!(AT in [0 1 2 3 4 5 6 7] below N => {
-            let (vector, total) = self.finish(vectors[AT]);
-            vectors[AT] = self.join(first + AT, vector, total);
-        });
+        if const { Self::HAS_WINDOWS } {
+            self.by_windows(vectors);
+        } else {
+            self.by_halves(first, vectors);
+        }
         if self.exclusive {
             let behind =
                 const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::Ahead(Self::LANES - 1)) };
@@ -97,6 +95,35 @@ impl<S: Simd, M: Monoid> Row<S, M> {
         for vector in vectors {
             *vector = self.monoid.decode_vector::<S>(*vector);
         }
+    }
+
+    /// Each step doubles a window that ends at each lane. A result is the one a vector earlier, and the
+    /// window since.
+    #[inline(always)]
+    fn by_windows<const N: usize>(&mut self, vectors: &mut [Vector<M::Lane, S>; N]) {
+        unroll!(AT in [0 1 2 3 4 5 6 7] below N => {
+            let mut windows = vectors[AT];
+            unroll!(STEP in [0 1 2 3] below Self::LANES.ilog2() => {
+                let earlier = std::mem::replace(&mut self.blocks[STEP], windows);
+                windows = M::combine_vectors::<S>(slide::<S, _, STEP>(earlier, windows), windows);
+            });
+            self.carry = M::combine_vectors::<S>(self.carry, windows);
+            vectors[AT] = self.carry;
+        });
+    }
+
+    #[inline(always)]
+    fn by_halves<const N: usize>(&mut self, first: usize, vectors: &mut [Vector<M::Lane, S>; N]) {
+        unroll!(STEP in [0 1 2 3 4 5] below Self::LANES.ilog2() - Self::SWAPS_HALVES as u32 => {
+            let lower = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfLowerHalf(1 << STEP)) };
+            for vector in &mut *vectors {
+                *vector = self.join_where(self.upper_halves[STEP], lower.apply(self.simd, *vector), *vector);
+            }
+        });
+        unroll!(AT in [0 1 2 3 4 5 6 7] below N => {
+            let (vector, total) = self.finish(vectors[AT]);
+            vectors[AT] = self.join(first + AT, vector, total);
+        });
     }
 
     /// On AVX2 a shuffle can fill the other lanes with zeros, which spares an integer sum its blend.
@@ -170,7 +197,9 @@ impl<S: Simd, M: Monoid> Row<S, M> {
     /// Scans a whole row.
     #[inline(always)]
     fn scan_whole(&mut self, mut pass: Pass<'_, M::Lane>, streaming: Option<&Streaming>) {
-        self.previous = self.carry;
+        if !M::ANY_ORDER {
+            self.previous = self.carry;
+        }
         unroll!(FIRST in [0 8 16 24] below Self::VECTORS => {
             let mut vectors = [self.carry; ABREAST];
             for (at, vector) in vectors.iter_mut().enumerate() {
@@ -183,6 +212,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
                     unsafe { streaming.write(&mut pass, (FIRST + at) * Self::LANES, vector.as_slice()) };
                 }
             } else {
+                prefetch_output(&mut pass, FIRST * Self::LANES, ABREAST * Self::LANES);
                 for (at, vector) in vectors.iter().enumerate() {
                     pass.write((FIRST + at) * Self::LANES, vector.as_slice());
                 }
@@ -206,7 +236,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
             self.scan(whole, &mut vectors);
             pass.write(whole * Self::LANES, &vectors[0].as_slice()[..rest]);
         }
-        if M::ANY_ORDER { lane_of(self.carry, 0) } else { lane_of(self.through, Self::LANES - 1) }
+        lane_of(if M::ANY_ORDER { self.carry } else { self.through }, Self::LANES - 1)
     }
 }
 
@@ -234,7 +264,7 @@ pub fn scan<S: Simd, M: Monoid>(
                 row.carry = SimdBase::splat(simd, rows.push(total, M::combine));
             }
         }
-        carry = lane_of(row.carry, 0);
+        carry = lane_of(row.carry, Row::<S, M>::LANES - 1);
     }
     let rest = match pass.is_empty() {
         true if M::ANY_ORDER => carry,

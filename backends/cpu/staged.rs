@@ -110,6 +110,11 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         1 << (bytes / size_of::<T>()).ilog2()
     }
 
+    /// Zero for a lazy input.
+    pub fn array_bytes(&self) -> usize {
+        self.array.map_or(0, |_| self.len * size_of::<T>())
+    }
+
     pub fn threads(&self) -> Threads {
         match self.array {
             Some(_) => team::threads_for(self.len * size_of::<T>(), READ_BYTES_PER_THREAD, true),

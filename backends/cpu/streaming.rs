@@ -2,20 +2,64 @@
 //! first reads the line it will overwrite, which is a third of a large scan's traffic.
 
 use super::Pass;
-use super::tuning::STREAM_FROM_BYTES;
+use super::tuning::{
+    OUTPUT_PREFETCH_BYTES, PREFETCH_BYTES, PREFETCHED_AT_ONCE, STREAM_FROM_BYTES, is_large,
+};
 
 const STORE_BYTES: usize = 16;
 
 /// Starts fetching as many bytes as `values` has, `ahead` bytes further on. Any address will do.
 #[inline(always)]
 pub fn prefetch<T>(values: &[T], ahead: usize) {
-    for offset in (0..size_of_val(values)).step_by(64) {
-        let _line = values.as_ptr().cast::<i8>().wrapping_add(ahead).wrapping_add(offset);
+    prefetch_lines::<false>(values.as_ptr().cast::<i8>().wrapping_add(ahead), size_of_val(values));
+}
+
+/// The same for `len` elements of an output, into the first cache. Stores retire in order, so one
+/// that misses holds up the rest.
+#[inline(always)]
+pub fn prefetch_output<T: Copy>(pass: &mut Pass<'_, T>, at: usize, len: usize) {
+    let first = pass.output(at, len).cast::<i8>().wrapping_add(OUTPUT_PREFETCH_BYTES);
+    prefetch_lines::<true>(first, len * size_of::<T>());
+}
+
+#[inline(always)]
+fn prefetch_lines<const IS_NEAR: bool>(first: *const i8, bytes: usize) {
+    for offset in (0..bytes).step_by(64) {
+        let _line = first.wrapping_add(offset);
         #[cfg(target_arch = "x86_64")]
         #[allow(unused_unsafe)]
         // SAFETY: a prefetch never faults, and every x86-64 has it.
         unsafe {
-            std::arch::x86_64::_mm_prefetch(_line, std::arch::x86_64::_MM_HINT_T1);
+            use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+            if IS_NEAR {
+                _mm_prefetch(_line, _MM_HINT_T0)
+            } else {
+                _mm_prefetch(_line, _MM_HINT_T1)
+            }
+        }
+    }
+}
+
+/// Prefetches for a loop over lines, whose many instructions leave few loads in flight.
+pub struct ReadAhead {
+    /// The address from which on it has not prefetched.
+    next: usize,
+}
+
+impl ReadAhead {
+    #[inline(always)]
+    pub fn new(input_bytes: usize) -> Self {
+        Self { next: if is_large(input_bytes) { 0 } else { usize::MAX } }
+    }
+
+    #[inline(always)]
+    pub fn before<T>(&mut self, line: &[T]) {
+        let end = line.as_ptr_range().end.cast::<i8>();
+        if end.addr() > self.next {
+            let behind = (end.addr() - self.next).min(PREFETCHED_AT_ONCE.end);
+            let first = end.wrapping_sub(behind).wrapping_add(PREFETCH_BYTES);
+            prefetch_lines::<false>(first, behind + PREFETCHED_AT_ONCE.start);
+            self.next = end.addr().saturating_add(PREFETCHED_AT_ONCE.start);
         }
     }
 }

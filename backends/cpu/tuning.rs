@@ -33,6 +33,9 @@ pub const ALIGNED_FROM_BYTES: usize = 1024;
 
 /// How far ahead of a sequential read to prefetch. The hardware stops at each page boundary.
 pub const PREFETCH_BYTES: usize = 4096;
+pub const OUTPUT_PREFETCH_BYTES: usize = 1024;
+/// A loop over lines prefetches this much at a time.
+pub const PREFETCHED_AT_ONCE: std::ops::Range<usize> = 256..2048;
 
 /// Smaller inputs are likely to be in a cache, and are not prefetched.
 #[inline(always)]
@@ -50,10 +53,10 @@ pub const INLINE_FOLD_BYTES: usize = 512;
 /// A search for an extreme reads this much a second time.
 pub const LOCATE_BLOCK_BYTES: usize = 4096;
 
-/// Columns go in strips this wide, whose totals stay in the first cache. Rows that are narrower than
-/// a few vectors go several abreast.
+/// Columns go in strips this wide, whose totals stay in the first cache. Narrow rows go several abreast,
+/// up to this size.
 pub const STRIP_BYTES: usize = 16 << 10;
-pub const NARROW_BYTES: usize = 1024;
+pub const NARROW_BYTES: usize = 4096;
 /// Columns are cut until there are this many tasks, but none smaller than this, and into no piece so
 /// short that its totals would pass 1% of it.
 pub const COLUMN_TASKS: usize = 64;
@@ -63,3 +66,10 @@ pub const PIECE_ROWS: usize = 128;
 pub const ROUND_PIECES: usize = 3;
 /// Fewer columns than this are gathered into lines, if their elements are not their totals.
 pub const GATHERED_COLUMNS: usize = 16;
+/// From this many elements on, a search down columns has loops of its own. Its rows abreast are joined
+/// in scalar code, so it has only one for each so many.
+pub const SEARCHED_ELEMENTS: usize = 512;
+pub const SEARCHED_ROWS_ABREAST: usize = 64;
+/// Up to this many columns are swept in groups, so many rows at a time.
+pub const GROUPED_COLUMNS: usize = 128;
+pub const GROUPED_ROWS: usize = 32;

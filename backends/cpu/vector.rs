@@ -87,6 +87,20 @@ impl Shuffle {
     }
 }
 
+/// The vector that starts 2^`STEP` lanes before `later`, which is a multiple of four bytes.
+#[inline(always)]
+pub fn slide<S: Simd, V: SimdBase<S, ByteVector = S::u8s>, const STEP: usize>(
+    earlier: V,
+    later: V,
+) -> V {
+    unroll!(START in [8 12 16 24 28 32 48 56 60] below size_of::<V>() => {
+        if const { START + (size_of::<V::Element>() << STEP) == size_of::<V>() } {
+            return V::from_bytes(earlier.to_bytes().slide::<START>(later.to_bytes()));
+        }
+    });
+    unreachable!("the list has every width and step")
+}
+
 /// The elements before the first aligned vector, if there are enough to be worth aligning. A load that
 /// spans two cache lines takes twice as long.
 #[inline(always)]

@@ -3,6 +3,7 @@
 use super::Ties;
 use crate::cpu::Level;
 use crate::cpu::locate::locate;
+use crate::cpu::strip::Strip;
 use crate::element::order::{Rank, bound};
 use crate::expression::cast;
 use crate::gpu::Program;
@@ -10,8 +11,6 @@ use crate::mask::with_flags;
 use crate::ops::{Associative, Function, Max, Min, Operator};
 use crate::reduction::{Lifted, Reduction};
 use crate::{Element, Index, Input, Selection, op};
-// Only an argument can carry `inline`.
-use std::convert::identity;
 
 /// The extreme of a stretch, its position there or `I::MAX` if nothing is selected, and the
 /// stretch's length. With the length, no element needs to know where its line began.
@@ -76,16 +75,53 @@ fn joining<T: Element, I: Index, const LARGEST: bool, const IS_MASKED: bool>(
 pub fn locating<T: Element, I: Index, const LARGEST: bool>(
     ties: Ties,
 ) -> impl Reduction<T, Total = Located<T, I>> {
-    Lifted {
-        lift: op!(|value: T| (value, 0 as I, 1 as I)),
-        op: joining::<T, I, LARGEST, false>(ties),
-        fold: identity(
-            #[inline(always)]
-            move |level: Level, values: &[T]| {
-                let at = locate::<T, LARGEST>(level, values, ties == Ties::Last);
-                (values[at], cast(at), cast(values.len()))
-            },
-        ),
+    let lift = op!(|value: T| (value, 0 as I, 1 as I));
+    Locating::<_, _, LARGEST> { lift, op: joining::<T, I, LARGEST, false>(ties), ties }
+}
+
+struct Locating<L, O, const LARGEST: bool> {
+    lift: L,
+    op: O,
+    ties: Ties,
+}
+
+impl<T: Element, I: Index, L, O, const LARGEST: bool> Reduction<T> for Locating<L, O, LARGEST>
+where
+    L: Function<(T,), Output = Located<T, I>>,
+    O: Associative<Located<T, I>>,
+{
+    type Total = Located<T, I>;
+
+    #[inline(always)]
+    fn lift(&self, value: T) -> Self::Total {
+        self.lift.evaluate((value,))
+    }
+
+    #[inline(always)]
+    fn op(&self) -> &impl Associative<Self::Total> {
+        &self.op
+    }
+
+    fn describe_lift(&self, program: &mut Program) -> String {
+        self.lift.describe(program)
+    }
+
+    #[inline(always)]
+    fn fold(&self, level: Level, values: &[T]) -> Self::Total {
+        let at = locate::<T, LARGEST>(level, values, self.ties == Ties::Last);
+        (values[at], cast(at), cast(values.len()))
+    }
+
+    fn fold_columns(&self, strip: Strip<'_, T>, totals: &mut Vec<Self::Total>) {
+        if !strip.is_long() {
+            return strip.reduce(self, totals);
+        }
+        let gives_way = GivesWay::<LARGEST>(self.ties);
+        strip.search(
+            move |early, late| gives_way.evaluate((early, late)),
+            |value, row, rows| (value, cast(row), cast(rows)),
+            totals,
+        );
     }
 }
 

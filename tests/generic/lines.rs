@@ -224,7 +224,7 @@ fn a_reduction_by_key_gives_keys_and_their_count() {
 }
 
 #[test]
-fn sums_of_bytes_and_of_doubles() {
+fn sums_and_positions_of_bytes_and_doubles() {
     for shape in [[300, 5], [40, 1000], [3, 50_001], [20_000, 16], [70_001, 3]] {
         let bytes = data::<u8>(shape[0] * shape[1]);
         let doubles: Vec<f64> = bytes.iter().map(|byte| f64::from(*byte)).collect();
@@ -232,6 +232,10 @@ fn sums_of_bytes_and_of_doubles() {
             let members = members_along(&shape, axis);
             let expected: Vec<f64> =
                 members.iter().map(|line| line.iter().map(|at| doubles[*at]).sum()).collect();
+            let last_greatest: Vec<u32> = members
+                .iter()
+                .map(|line| (0..line.len()).max_by_key(|at| bytes[line[*at]]).unwrap() as u32)
+                .collect();
             let mut running = doubles.clone();
             members
                 .iter()
@@ -244,6 +248,9 @@ fn sums_of_bytes_and_of_doubles() {
                     low_bytes.iter().zip(&expected).all(|(found, sum)| *found == *sum as u64 as u8),
                     "{q:?}, {shape:?}, {axis}"
                 );
+                let mut at = vec![0u32; members.len()];
+                q.along(&shape, axis).max_loc(&bytes, &mut at, Ties::Last).unwrap();
+                assert_same(&at, &last_greatest, || format!("{q:?}, {shape:?}, {axis}"));
                 q.along(&shape, axis).inclusive_scan(InPlace, &mut scanned, Sum).unwrap();
                 assert_same(&scanned, &running, || format!("{q:?}, {shape:?}, {axis}"));
             }
@@ -279,9 +286,15 @@ fn check_extrema<D: Division>(
 fn positions_down_a_few_long_columns() {
     for width in [2, 4, 15] {
         let (shape, values) = ([150_001, width], data::<f32>(150_001 * width));
-        let keep = data::<bool>(values.len());
+        let (keep, members) = (data::<bool>(values.len()), members_along(&shape, 0));
         for (q, ties) in compiling_queues().flat_map(|q| [(q, Ties::First), (q, Ties::Last)]) {
-            check_extrema(q.along(&shape, 0), &members_along(&shape, 0), &values, &keep, ties);
+            check_extrema(q.along(&shape, 0), &members, &values, &keep, ties);
+            let mut at = vec![0u32; width];
+            q.along(&shape, 0).max_loc(&values, &mut at, ties).unwrap();
+            for (found, line) in at.iter().zip(&members) {
+                let own: Vec<f32> = line.iter().map(|at| values[*at]).collect();
+                assert_eq!(Some(*found as usize), naive_loc(&own, |_| true, true, ties));
+            }
         }
     }
 }
