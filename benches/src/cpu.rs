@@ -43,7 +43,7 @@ pub fn run(words: Vec<String>) -> Result<()> {
     crate::cpu_shapes::others(&q, &mut table);
     table.section("Short and misaligned slices, and closures");
     for task in TASKS {
-        each_type(&mut table, Case::new(task, 16), false);
+        each_type(&mut table, Case::new(task, 16), true);
         for len in [13, 1000, 300_007, 5_000_011] {
             builtin::<f32>(&mut table, &q, Case::misaligned(task, len), false);
         }
@@ -82,6 +82,7 @@ fn model() -> String {
 pub fn target<T: Value>(case: Case) -> Target {
     let (is_float, has_many_cores) = (T::TYPE >= f32::TYPE, rayon::current_num_threads() >= 16);
     match (case.task, case.len.ilog2()) {
+        (_, 4) => Target::OverLoop(15.0),
         (Task::Scan, ..=16) => Target::Speedup(if is_float { 4.0 } else { 2.0 }),
         (Task::Sum, ..=16) if is_float => Target::Speedup(2.0),
         (Task::MaxLoc, ..=16) => Target::Speedup(1.0),
@@ -97,8 +98,8 @@ pub fn on_host(call: impl FnMut()) -> f64 {
 }
 
 /// The median of each time over a few rounds, so that a slow spell of the machine hits all alike.
-pub fn in_rounds(len: usize, measure: impl FnMut() -> Times) -> Times {
-    let count = if len <= 1 << 24 { 3 } else { 1 };
+pub fn in_rounds(bytes: usize, measure: impl FnMut() -> Times) -> Times {
+    let count = if bytes <= 64 << 20 { 3 } else { 1 };
     let rounds: Vec<Times> = std::iter::repeat_with(measure).take(count).collect();
     let median = |of: &dyn Fn(&Times) -> f64| {
         let mut times: Vec<f64> = rounds.iter().map(of).collect();
@@ -125,7 +126,7 @@ fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case, has_target: bool)
     let expected = case.expected(input);
     expected.check(&name, case.run(q, input, &mut *output).unwrap(), || output.to_vec());
     let mut peers = Peers::new(&name, &expected);
-    let times = in_rounds(case.len, || time_builtin(q, case, &mut peers, input, output));
+    let times = in_rounds(size_of_val(input), || time_builtin(q, case, &mut peers, input, output));
     let target = if has_target { target::<T>(case) } else { Target::None };
     table.row(&name, 1e9 / case.len as f64, target, times);
 }
@@ -210,11 +211,14 @@ fn closure<T: Value>(
     };
     let expected = case.expected(&input);
     expected.check(&name, run(&input, &mut output).unwrap(), || output.clone());
-    let ours = on_host(|| _ = black_box(run(black_box(&input), black_box(&mut output)).unwrap()));
     let mut peers = Peers::new(&name, &expected);
-    let peers = vec![plain_loop(case.task, &mut peers, &input, &mut output, add, subtract)];
-    let times = Times { ours, floor: floor(case.task, &input, &mut output), peers };
-    table.row(&name, 1e9 / case.len as f64, Target::None, times);
+    let times = in_rounds(size_of_val(&input[..]), || Times {
+        ours: on_host(|| _ = black_box(run(black_box(&input), black_box(&mut output)).unwrap())),
+        peers: vec![plain_loop(case.task, &mut peers, &input, &mut output, add, subtract)],
+        floor: floor(case.task, &input, &mut output),
+    });
+    let target = if case.len == 16 { target::<T>(case) } else { Target::TimesLoop(1.1) };
+    table.row(&name, 1e9 / case.len as f64, target, times);
 }
 
 fn plain_loop<T: Value>(

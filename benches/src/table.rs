@@ -15,6 +15,9 @@ pub enum Target {
     Peers,
     Floor(f64),
     Speedup(f64),
+    /// These two replace keeping up: at most so many times the plain loop, or nanoseconds more.
+    TimesLoop(f64),
+    OverLoop(f64),
 }
 
 /// Seconds for one call.
@@ -80,6 +83,7 @@ impl Table {
         Times { ours, floor, mut peers }: Times,
     ) {
         peers.extend(self.pytorch.iter().filter(|row| row.0 == name).map(|row| ("PyTorch", row.1)));
+        let plain = peers.iter().find(|peer| peer.0 == "loop").map_or(0.0, |peer| peer.1);
         let fastest = peers.into_iter().min_by(|a, b| a.1.total_cmp(&b.1));
         // Verdicts follow the figures as they are printed.
         let rounded = |ratio: f64| (ratio * 100.0).round() / 100.0;
@@ -96,12 +100,15 @@ impl Table {
             Target::None => (String::new(), true),
             Target::Peers => (format!("{LEAST_SPEEDUP}x peer"), true),
             Target::Floor(most) => (format!("{most}x floor"), ratio <= most),
+            Target::TimesLoop(most) => (format!("{most}x loop"), rounded(ours / plain) <= most),
+            Target::OverLoop(most) => (format!("loop + {most} ns"), (ours - plain) * 1e9 <= most),
             Target::Speedup(least) => {
                 (format!("{}x peer", rounded(least)), speedup >= Some(rounded(least)))
             }
         };
-        let is_missed =
-            !aim.is_empty() && (!is_met || speedup.is_some_and(|speedup| speedup < LEAST_SPEEDUP));
+        let keeps_up = matches!(target, Target::None | Target::TimesLoop(_) | Target::OverLoop(_))
+            || speedup.is_none_or(|speedup| speedup >= LEAST_SPEEDUP);
+        let is_missed = !(is_met && keeps_up);
         let peer = fastest.map(|(peer, seconds)| {
             format!("{peer} {} | {:.2}", figure(seconds * scale), seconds / ours)
         });
