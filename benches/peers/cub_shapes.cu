@@ -5,6 +5,7 @@
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <cub/cub.cuh>
+#include <cuda/std/bit>
 
 #include "device.hpp"
 
@@ -12,6 +13,7 @@ enum Shape {
   kInnerProduct,
   kSquares,
   kAffineScan,
+  kPackedAffineScan,
   kSegmentSums,
   kSumsByKey,
   kRowMaxLoc,
@@ -42,6 +44,11 @@ struct Then {
   __host__ __device__ float2 operator()(float2 a, float2 b) const {
     return {a.x * b.x, a.y * b.x + b.y};
   }
+  // CUB's look-back is faster on a primitive type.
+  __host__ __device__ uint64_t operator()(uint64_t a, uint64_t b) const {
+    using ::cuda::std::bit_cast;
+    return bit_cast<uint64_t>((*this)(bit_cast<float2>(a), bit_cast<float2>(b)));
+  }
 };
 
 extern "C" void cub_shape_run(int shape, int count, int row) {
@@ -57,6 +64,10 @@ extern "C" void cub_shape_run(int shape, int count, int row) {
   const auto starts = each(Times{row});
   const auto keys = each(RowOf{__builtin_ctz(row)});
   const ::cuda::std::plus<float> plus;
+  const auto affine_scan = [&](auto* pairs) {
+    must(DeviceScan::InclusiveScan(d.scratch, bytes, reinterpret_cast<decltype(pairs)>(d.input),
+                                   pairs, Then{}, count / 2, d.stream));
+  };
   switch (shape) {
     case kInnerProduct:
       must(DeviceReduce::Sum(d.scratch, bytes, each(ProductAt{in, out}), result, count, d.stream));
@@ -66,9 +77,9 @@ extern "C" void cub_shape_run(int shape, int count, int row) {
                                          d.stream));
       return must(cudaStreamSynchronize(d.stream));
     case kAffineScan:
-      return must(DeviceScan::InclusiveScan(d.scratch, bytes, reinterpret_cast<const float2*>(in),
-                                            reinterpret_cast<float2*>(out), Then{}, count / 2,
-                                            d.stream));
+      return affine_scan(reinterpret_cast<float2*>(out));
+    case kPackedAffineScan:
+      return affine_scan(reinterpret_cast<uint64_t*>(out));
     case kSegmentSums:
       return must(DeviceSegmentedReduce::Sum(d.scratch, bytes, in, out, count / row, starts,
                                              starts + 1, d.stream));

@@ -22,6 +22,7 @@ enum Cub {
     InnerProduct,
     Squares,
     AffineScan,
+    PackedAffineScan,
     SegmentSums,
     SumsByKey,
     RowMaxLoc,
@@ -201,7 +202,7 @@ impl Bench<'_> {
         self.writing(
             "op! affine scan, (f32, f32)",
             (GIB, 1.15),
-            (&[Cub::AffineScan], 1),
+            (&[Cub::AffineScan, Cub::PackedAffineScan], 1),
             |out| q.inclusive_scan(&pairs, out, then),
             || running(on_host, |a, b| then.apply(a, b)),
         )?;
