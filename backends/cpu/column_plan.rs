@@ -119,6 +119,8 @@ impl Plan {
         let total = |index: usize| {
             let mut totals = Vec::new();
             fold(&self.unit(first + index), &mut Stage::default(), &mut totals);
+            // A fold may have needed room for many rows, and every piece's totals are kept.
+            totals.shrink_to_fit();
             totals
         };
         all.extend(team::map(self.threads(), end - first, total));

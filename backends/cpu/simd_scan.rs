@@ -21,7 +21,7 @@ pub struct Mode {
     pub ahead: usize,
 }
 
-/// Sklansky's scan of a row.
+/// The scan of a row: Sklansky's, or by sliding windows.
 struct Row<S: Simd, M: Monoid> {
     simd: S,
     monoid: M,
