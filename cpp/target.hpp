@@ -287,9 +287,14 @@ SF_DEVICE void start_copy(Vector* to, const Vector* from) {
   const u32 address = u32(__cvta_generic_to_shared(to));
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
 }
+SF_DEVICE void start_copy(u32* to, const u32* from) {
+  const u32 address = u32(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" : : "r"(address), "l"(from) : "memory");
+}
 SF_DEVICE void finish_copies() { asm volatile("cp.async.wait_all;" : : : "memory"); }
 #else
 SF_DEVICE void start_copy(Vector* to, const Vector* from) { *to = load_vector(from); }
+SF_DEVICE void start_copy(u32* to, const u32* from) { *to = *from; }
 SF_DEVICE void finish_copies() {}
 #endif
 

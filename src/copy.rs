@@ -151,7 +151,12 @@ impl<T: Element> Rewrite<T> for Evaluate {
         Reach::Own
     }
 
-    fn describe(&self, program: &mut Program, Sides { input, output, .. }: Sides) -> String {
+    fn describe(
+        &self,
+        program: &mut Program,
+        Sides { input, output, .. }: Sides,
+        _: usize,
+    ) -> String {
         program.name(|_| format!("TileCopy, {input}, {output}"))
     }
 

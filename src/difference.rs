@@ -84,7 +84,7 @@ struct Difference<O> {
 impl<T: Element, O: Operator<T>> Rewrite<T> for Difference<O> {
     type Outcome = ();
 
-    #[inline]
+    #[inline(always)]
     fn on_cpu(&self, pass: Pass<'_, T>) -> Result<()> {
         cpu::difference::difference(self.level, pass, self.side, &self.op);
         Ok(())
@@ -99,7 +99,8 @@ impl<T: Element, O: Operator<T>> Rewrite<T> for Difference<O> {
         if self.side == Side::Right { Reach::Right } else { Reach::Left }
     }
 
-    fn describe(&self, program: &mut Program, Sides { input, output, are_plain }: Sides) -> String {
+    fn describe(&self, program: &mut Program, sides: Sides, _: usize) -> String {
+        let Sides { input, output, are_plain } = sides;
         if let Some(builtin) = self.op.builtin().filter(|_| are_plain) {
             let (op, _) = program.builtin(builtin, input, true);
             return program.name(|_| format!("Difference, {op}"));

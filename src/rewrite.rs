@@ -36,8 +36,8 @@ pub trait Rewrite<T> {
     fn on_cpu(&self, pass: Pass<'_, T>) -> Result<Self::Outcome>;
     fn on_cpu_staged(&self, flow: Flow<'_, T>) -> Result<Self::Outcome>;
     fn reach(&self) -> Reach;
-    /// The kernel's name.
-    fn describe(&self, program: &mut Program, sides: Sides) -> String;
+    /// The name of the kernel for `len` elements.
+    fn describe(&self, program: &mut Program, sides: Sides, len: usize) -> String;
     /// # Safety
     /// The parts must have the kernel that `describe` named, and arrays that suit it.
     unsafe fn on_gpu(
@@ -105,7 +105,7 @@ impl Queue {
         let (len, reads_output) = (operands.len(), operands.reads_output);
         let describe = |program: &mut Program| {
             let sides = Sides::describe(program, source, sink);
-            algorithm.describe(program, sides)
+            algorithm.describe(program, sides, len)
         };
         // SAFETY: these are the listed arrays, on the host. Plain ones are equal or disjoint.
         let on_cpu = |addresses: &Addresses| unsafe {

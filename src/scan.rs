@@ -9,6 +9,7 @@ use crate::element::read_bytes;
 use crate::ends::{Ends, Total};
 use crate::gpu::Program;
 use crate::gpu::bindings::{SF_SCAN, SF_TOTAL_OMITS_INIT};
+use crate::gpu::tuning::PAIRED_FROM_BYTES;
 use crate::ops::{Associative, Sum};
 use crate::rewrite::{Aliasing, Rewrite, Sides};
 use crate::source::{Sink, Source};
@@ -205,7 +206,7 @@ impl<T: Element, O: Associative<T>> Scan<'_, T, O> {
 impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<'_, T, O> {
     type Outcome = Total<T>;
 
-    #[inline]
+    #[inline(always)]
     fn on_cpu(&self, pass: Pass<'_, T>) -> Result<Total<T>> {
         let start = self.start_on_host()?;
         Ok(Total::OnHost(
@@ -224,13 +225,17 @@ impl<T: Element, O: Associative<T>> Rewrite<T> for Scan<'_, T, O> {
         Reach::Own
     }
 
-    fn describe(&self, program: &mut Program, Sides { input, output, are_plain }: Sides) -> String {
+    fn describe(&self, program: &mut Program, sides: Sides, len: usize) -> String {
+        let Sides { input, output, are_plain } = sides;
         if let Some(builtin) = self.builtin() {
             let (op, input) = program.builtin(builtin, input, are_plain);
             return program.name(|_| format!("Scan, {op}, {input}, {output}"));
         }
         let op = program.custom(&self.op);
-        program.name(|_| format!("TileScan, {op}, {input}, {output}, Whole"))
+        let suits_pairs = are_plain && matches!(size_of::<T>(), 4 | 8 | 16) && align_of::<T>() >= 4;
+        let is_paired = program.varies(suits_pairs && len >= PAIRED_FROM_BYTES / size_of::<T>());
+        let cuts = if is_paired { "WholeInPairs" } else { "Whole" };
+        program.name(|_| format!("TileScan, {op}, {input}, {output}, {cuts}"))
     }
 
     unsafe fn on_gpu(&self, gpu: &Gpu, parts: Parts<'_>, aliasing: Aliasing) -> Result<Total<T>> {

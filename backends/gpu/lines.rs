@@ -1,5 +1,4 @@
-//! Plans the launches over lines: in tiles where they lie end to end, and in registers for the
-//! reductions of rows and for columns.
+//! Chooses the kernel for an array's lines, and plans its launches.
 
 use super::bindings::*;
 use super::context::Context;
@@ -19,6 +18,9 @@ const SLACK: u64 = 16;
 const BANK_BYTES: u64 = 128;
 /// Kernels count along a piece in 32 bits.
 const LONGEST_PIECE: u64 = 1 << 30;
+/// Beyond these, part-empty tiles and a lane for each column could pass the limits of a launch.
+const MOST_BYTES_IN_SHORT_ROWS: u64 = 1 << 36;
+const MOST_RAGGED_COLUMNS: usize = 1 << 30;
 
 /// One launch over rows or columns. The next level runs on the totals of this one's pieces.
 #[derive(Clone, Copy)]
@@ -31,7 +33,9 @@ struct Level {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Method {
     Rows,
+    ShortRows,
     Columns,
+    Ragged,
     Narrow,
     Chain,
 }
@@ -53,20 +57,31 @@ impl Method {
         let fills_tile = grid.width <= NARROW_COLUMNS
             && total_bytes <= 24
             && grid.len.saturating_mul(row_bytes) >= NARROW_BLOCK_BYTES;
+        let line_bytes = grid.len.saturating_mul(bytes);
+        let is_light = !scans && bytes <= 16 && total_bytes <= 24;
+        // One vector needs no tile, and threads that are pairs of them apart would share its banks.
+        let is_short = line_bytes <= SHORT_ROW_BYTES
+            && line_bytes != 16
+            && !line_bytes.is_multiple_of(32)
+            && grid.blocks.saturating_mul(line_bytes) as u64 <= MOST_BYTES_IN_SHORT_ROWS;
+        let is_ragged = !is_aligned
+            && grid.width > NARROW_COLUMNS
+            && grid.blocks.saturating_mul(grid.width) <= MOST_RAGGED_COLUMNS;
         match grid.width {
+            1 if is_light && is_short => Self::ShortRows,
             1 => Self::Rows,
             _ if scans && blocks_may_wait && is_few && is_aligned && fills_chain => Self::Chain,
             _ if fills_tile && (!is_aligned || (scans && row_bytes < CHAINED_ROW_BYTES.start)) => {
                 Self::Narrow
             }
+            _ if is_light && is_ragged && bytes >= 4 => Self::Ragged,
             _ => Self::Columns,
         }
     }
 
     /// Tells the program that its kernel depends on this.
     pub fn noted(self, program: &mut Program) -> Self {
-        program.varies(self as u8 & 1 == 1);
-        program.varies(self as u8 & 2 == 2);
+        [1, 2, 4].into_iter().for_each(|bit| _ = program.varies(self as u8 & bit != 0));
         self
     }
 }
@@ -87,6 +102,7 @@ impl Context {
         unsafe {
             match method {
                 Method::Rows if scans => self.scan_rows(job, grid.len as u64),
+                Method::ShortRows => self.reduce_short_rows(job, grid.len as u64),
                 Method::Chain => self.chain_columns(job, grid),
                 _ => self.in_levels(job, grid, method, scans),
             }
@@ -111,6 +127,19 @@ impl Context {
             job.args.flags |= SF_TILES_APART;
             self.stream().launch(&job.kernel, tiles, threads, &job.args)
         }
+    }
+
+    /// # Safety
+    /// The job must have the kernel for short rows, and arrays that suit it.
+    unsafe fn reduce_short_rows(&self, mut job: Job, len: u64) -> Result<()> {
+        let threads = self.tiling(&job, SCAN_BLOCKS_PER_UNIT)?.0;
+        let most = (u64::from(threads * job.kernel.shape.thread_count) - SLACK) / len;
+        // No thread is idle, if a tile has a row for each.
+        let rows = most - most % u64::from(threads).min(most);
+        (job.args.lines.len, job.args.lines.piece) = (len, rows * len);
+        let tiles = self.tile_count(&job, job.args.count, job.args.lines.piece)?;
+        // SAFETY: the caller vouches for the operands, and the tiles cover them.
+        unsafe { self.stream().launch(&job.kernel, tiles, threads, &job.args) }
     }
 
     /// # Safety
@@ -287,14 +316,15 @@ impl Context {
     fn plan_narrow(&self, job: &Job, grid: Grid, len: u64, scans: bool) -> Level {
         let (threads, count, width) =
             (u64::from(self.max_threads(&job.kernel)), grid.blocks as u64, grid.width as u64);
-        let (groups, room) =
-            (threads / width, threads * u64::from(job.kernel.shape.thread_count) - SLACK);
+        let (shape, is_input) = (job.kernel.shape, len == grid.len as u64);
+        let run = if is_input { shape.thread_count } else { shape.grain };
+        let (groups, room) = (threads / width, threads * u64::from(run) - SLACK);
+        let bytes = if is_input { shape.total_bytes.into() } else { job.element_bytes as u64 };
         assert!(width <= threads && threads <= room, "a tile has an element for each thread");
         // A share that is odd, and not nearly a whole round of the banks, spreads the groups over them.
         let most = ((room / (groups * width)).min(len.div_ceil(groups) + 1) - 1) | 1;
-        let spreads = |share: &u64| {
-            (4..=BANK_BYTES - 4).contains(&(share * width * job.element_bytes as u64 % BANK_BYTES))
-        };
+        let spreads =
+            |share: &u64| (4..=BANK_BYTES - 4).contains(&(share * width * bytes % BANK_BYTES));
         let share = (1..=most).rev().step_by(2).take(4).find(spreads).unwrap_or(most);
         let is_busy = scans && count >= NARROW_BLOCKS_PER_UNIT * u64::from(self.device().units);
         let least = if is_busy { len.min(LONGEST_PIECE) } else { 4 * PIECE_ROWS };

@@ -9,6 +9,9 @@ pub const REDUCE_BLOCKS_PER_UNIT: u64 = 16;
 /// Up to this many tiles, a scan is quicker in short ones.
 pub const SHORT_SCAN_BLOCKS_PER_UNIT: u64 = 3;
 
+/// From this size on, a scan with an `op!` gains from taking its tiles in pairs.
+pub const PAIRED_FROM_BYTES: usize = 256 << 20;
+
 /// No smaller, or look-back slots would pass 1% of the input.
 pub const SMALLEST_TILE_BYTES: u64 = 16 << 10;
 
@@ -37,6 +40,9 @@ pub const SCAN_WARPS_PER_UNIT: u64 = 12;
 /// Shorter pieces would have totals of over 1% of the input, which only this much may be.
 pub const PIECE_ROWS: u64 = 128;
 pub const SMALL_SCRATCH_BYTES: u64 = 1 << 20;
+
+/// Rows of up to this size are reduced in tiles, unless their vectors would share banks there.
+pub const SHORT_ROW_BYTES: usize = 320;
 
 /// A row that is longer than this many lanes take at once gives each lane this many steps.
 pub const FEW_LANES: u64 = 4;

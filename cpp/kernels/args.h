@@ -116,10 +116,12 @@ typedef struct sf_shape {
   unsigned max_threads;
   // The elements that one thread takes of a tile, a page or a step.
   unsigned thread_count;
-  // The size of what one block leaves in scratch memory for others.
+  // The size of what one block leaves in scratch memory for others. Narrow columns: of an element
+  // of the input's tile.
   unsigned total_bytes;
   // Reduce: the most pages for one block. Rows and columns: the elements in a pack. Scan: a smaller
-  // `thread_count` for short inputs, or zero.
+  // `thread_count` for short inputs, or zero. Narrow columns: `thread_count` for the pieces'
+  // totals.
   unsigned grain;
   // The blocks that a compute unit holds at once, for columns and for a reduce in any order. Else
   // zero.

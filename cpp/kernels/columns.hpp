@@ -10,18 +10,20 @@
 
 namespace scanfold {
 
-template <int W, class Op, class In, class Out, bool Scans>
+// If rows start between vectors, a lane takes one column, so that a warp's loads still lie
+// together.
+template <int W, class Op, class In, class Out, bool Scans, bool IsRagged = false>
 struct Columns {
   using T = typename Op::Value;
-  static constexpr int K = kFoldCount<In, 8>;
-  static constexpr int R = kBatch<In, K, 64, kClamp<128 / (K * kBytes<T>), 1, 4>>;
-  // Wider packs, and scans, need more registers.
+  static constexpr int K = IsRagged ? 1 : kFoldCount<In, 8>;
   static constexpr int kPackBytes = K * kBytes<T>;
-  static constexpr int kBlocksPerUnit = kPackBytes <= 16 ? kColumnsShape.blocks_per_unit - Scans
-                                        : Scans || kPackBytes > 96 ? 1
-                                        : kPackBytes > 48          ? 2
-                                                                   : 3;
-  static constexpr sf_shape kShape{kColumnsShape.threads, R* K, kBytes<T>, K, kBlocksPerUnit};
+  // The rows that a lane loads at once, of totals and of the input. A reduction need not hold what
+  // it has made of its input.
+  static constexpr int kTotalRows = kBatch<In, K, 64, kClamp<128 / kPackBytes, 1, 4>>;
+  static constexpr int kRows =
+      Scans ? kTotalRows : kBatch<In, K, 64, kClamp<512 / kPackBytes, 1, IsRagged ? 16 : 4>>;
+  static constexpr int kBlocksPerUnit = kColumnBlocksPerUnit<kPackBytes, Scans>;
+  static constexpr sf_shape kShape{kColumnsShape.threads, kRows* K, kBytes<T>, K, kBlocksPerUnit};
   using Row = Pack<T, K>;
   struct Shared {};
 
@@ -31,6 +33,7 @@ struct Columns {
 
   template <class Level>
   static SF_DEVICE void run_on(const Thread<W>& thread, const sf_args& args) {
+    constexpr int R = kSame<Level, In> ? kRows : kTotalRows;
     const Op op{args};
     const auto join = [&](Row a, Row b) { return zip_pack(op, a, b); };
     const sf_lines& lines = args.lines;
@@ -107,6 +110,9 @@ struct Columns {
 
 template <int W, class Op, class In, class Out>
 struct ColumnReduce : Columns<W, Op, In, Out, false> {};
+
+template <int W, class Op, class In, class Out>
+struct RaggedReduce : Columns<W, Op, In, Out, false, true> {};
 
 template <int W, class Op, class In, class Out>
 struct ColumnScan : Columns<W, Op, In, Out, true> {};

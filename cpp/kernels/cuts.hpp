@@ -23,6 +23,10 @@ struct Whole {
   }
 };
 
+// The same in an array of elements that are aligned words and divide a vector. A block takes a pair
+// of tiles, so that memory stays busy while others look back.
+struct WholeInPairs : Whole {};
+
 // Lines of one length.
 struct Even {
   static SF_DEVICE Place place(const sf_args& args, u32 tile, u32) {

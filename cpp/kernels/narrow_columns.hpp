@@ -13,14 +13,21 @@ namespace scanfold {
 template <int W, class Op, class In, class Out, bool Scans>
 struct NarrowColumns {
   using T = typename Op::Value;
-  using Elements = Tile<W, T, true>;
-  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? Elements::kShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{Elements::kThreads, Elements::kRun, kBytes<T>};
-  static constexpr u32 kAccess = kClamp<kUnit<kBytes<T>>, 1, 4>;
+  using Source = typename Either<Scans, AsItIs<In>, MappedLate<In>>::Type;
+  using Inputs = Tile<W, typename Source::Input::Value, kLongRuns>;
+  using Totals = Tile<W, T, kLongRuns>;
+  static constexpr int kThreads = kClamp<Inputs::kThreads, 1, Totals::kThreads>;
+  static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? Totals::kShape.blocks_per_unit : 1;
+  static constexpr sf_shape kShape{kThreads, Inputs::kRun, kBytes<typename Source::Input::Value>,
+                                   Totals::kRun};
 
   struct Shared {
-    Elements tile;
-    T totals[Elements::kThreads];
+    // For a scan they are the same.
+    union {
+      Inputs inputs;
+      Totals tile;
+    };
+    T totals[kThreads];
   };
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared& shared, const sf_args& args) {
@@ -45,22 +52,21 @@ struct NarrowColumns {
     for (u32 done = 0; done < rows; done += groups * share) {
       const u32 here = smaller(groups * share, rows - done);
       const Extent extent = Extent::of((block * lines.len + skipped + done) * width, here * width);
-      if (kIsArray<In> || args.flags & SF_FROM_PIECES) {
-        shared.tile.template load<Array<T, 0>>(thread, args, extent);
-      } else {
-        shared.tile.template load<In>(thread, args, extent);
-      }
-      finish_copies();
-      thread.barrier();
-
       // A group with no rows holds anything, which reaches only later groups.
-      const u32 count = smaller(share, here - smaller(here, group * share)),
-                step = width * kBytes<T>;
-      char* first = reinterpret_cast<char*>(shared.tile.packs) +
-                    (extent.begin + (count ? group * share * width : 0) + column) * kBytes<T>;
-      T through = get(first);
-      SF_UNROLL_BY(kUnroll)
-      for (u32 row = 1; row < count; ++row) through = op(through, get(first + row * step));
+      const u32 count = smaller(share, here - smaller(here, group * share));
+      const u32 first = extent.begin + (count ? group * share * width : 0) + column;
+      const auto fold = [&](auto source, auto& tile) {
+        tile.template load<typename decltype(source)::Input>(thread, args, extent);
+        finish_copies();
+        thread.barrier();
+        return fold_strided<decltype(source)>(op, tile, first, width, count);
+      };
+      T through;
+      if (kIsArray<In> || args.flags & SF_FROM_PIECES) {
+        through = fold(AsItIs<Array<T, 0>>{}, shared.tile);
+      } else {
+        through = fold(Source{}, shared.inputs);
+      }
       shared.totals[own] = through;
       thread.barrier();
       SF_NO_UNROLL
@@ -75,13 +81,13 @@ struct NarrowColumns {
       if (is_scan) {
         const T earlier = shared.totals[own - (group > 0 ? width : 0)];
         T before = choose(group == 0, carry, choose(has_carry, op(carry, earlier), earlier));
-        SF_UNROLL_BY(kUnroll)
+        SF_UNROLL_BY(kStridedUnroll)
         for (u32 row = 0; row < count; ++row) {
           const bool has_before = row > 0 || group > 0 || has_carry;
-          const T value = get(first + row * step),
+          const T value = shared.tile.get(first + row * width),
                   after = choose(has_before, op(before, value), value);
-          put(first + row * step,
-              choose(args.flags & SF_TO_PIECES, after, result_of(op, before, has_before, after)));
+          shared.tile.set(first + row * width, choose(args.flags & SF_TO_PIECES, after,
+                                                      result_of(op, before, has_before, after)));
           before = after;
         }
         thread.barrier();
@@ -97,17 +103,6 @@ struct NarrowColumns {
     }
     if (!is_scan && group == 0)
       put_level<Out>(args, slab * width + column, Pack<T, 1>::splat(carry), 1);
-  }
-
- private:
-  static constexpr int kUnroll = SF_LANGUAGE_SYCL ? 1 : 4;
-
-  static SF_DEVICE T get(const char* from) {
-    return extract<T>(load_units<kBytes<T>, kAccess>(from).word, 0);
-  }
-
-  static SF_DEVICE void put(char* to, T value) {
-    store_units<kBytes<T>, kAccess>(to, copy_bits<Words<kWords<T>>>(value).word);
   }
 };
 

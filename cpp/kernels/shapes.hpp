@@ -22,24 +22,25 @@ constexpr Shape kNarrowScanShape{256, 8, 3};
 constexpr Shape kSumScanShape{128, 16, 4};
 constexpr Shape kDifferenceShape{512, 4, 2};
 constexpr Shape kTileShape{256, 11, 4};
-// A scan of one whole line gains from a fifth tile on each unit.
+// Long runs gain from a fifth tile on each unit. A spare tile of more packs would spill.
 constexpr Shape kLongTileShape{128, 21, 5};
+constexpr Shape kPairedTileShape{128, 19, 4};
 #elif SF_LANGUAGE_HIP
 // Not measured.
 constexpr Shape kScanShape{256, 8, 1};
 constexpr Shape kNarrowScanShape = kScanShape, kSumScanShape = kScanShape;
 constexpr Shape kDifferenceShape{512, 4, 1};
 constexpr Shape kTileShape{256, 5, 1};
-constexpr Shape kLongTileShape = kTileShape;
+constexpr Shape kLongTileShape = kTileShape, kPairedTileShape = kTileShape;
 #else
 // Not measured. A sub-group on an Intel GPU has only 4 KiB of registers.
 constexpr Shape kScanShape{256, 4, 1};
 constexpr Shape kNarrowScanShape = kScanShape, kSumScanShape = kScanShape;
 constexpr Shape kDifferenceShape{256, 2, 1};
 constexpr Shape kTileShape{128, 9, 1};
-constexpr Shape kLongTileShape = kTileShape;
+constexpr Shape kLongTileShape = kTileShape, kPairedTileShape = kTileShape;
 #endif
-// Whether a scan holds as many packs again in shared memory.
+// Whether a scan holds its tiles in both registers and shared memory.
 constexpr bool kScanParks = SF_LANGUAGE_CUDA;
 // The packs of these follow from the page size, and from the input.
 constexpr Shape kReduceShape{256, 0, 4};
@@ -56,12 +57,22 @@ constexpr int kShortScanPacks = SF_LANGUAGE_CUDA ? 8 : 0;
 constexpr u32 kPrefetchBytes = 2 << 20;
 constexpr u32 kPrefetchTiles = 64;
 
+// Elements that a thread reads from a tile at once, where they are not neighbours in a pack.
+constexpr int kStridedUnroll = SF_LANGUAGE_SYCL ? 1 : 4;
+
 // Packs of integers that are scanned together. More need fewer shuffles, but delay the first store.
 template <class T>
 constexpr int kScanGroup = sizeof(T) == 2 || sizeof(T) == 4 ? 4 : 16;
 // Packs of floats that take each step side by side.
 template <class T>
 constexpr int kScanAbreast = sizeof(T) == 4 ? 4 : 8;
+
+// Columns with wider packs, and their scans, need more registers.
+template <int PackBytes, bool Scans>
+constexpr int kColumnBlocksPerUnit = PackBytes <= 16 ? kColumnsShape.blocks_per_unit - Scans
+                                     : Scans || PackBytes > 96 ? 1
+                                     : PackBytes > 48          ? 2
+                                                               : 3;
 
 template <class Op, class In>
 constexpr Shape kScanShapeOf = sizeof(typename Op::Value) < 4 ? kNarrowScanShape : kScanShape;

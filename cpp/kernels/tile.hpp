@@ -21,16 +21,20 @@ struct Extent {
   }
 };
 
-// Unless its runs are long, a thread can keep a bit for each element in 64.
-template <int W, class T, bool HasLongRuns = false>
+// With short runs, a thread can keep a bit for each element in 64. A paired tile has a spare.
+enum TileKind { kShortRuns, kLongRuns, kPaired };
+
+template <int W, class T, TileKind Kind>
 struct Tile {
-  static constexpr Shape kShape = HasLongRuns ? kLongTileShape : kTileShape;
+  static constexpr Shape kShape = Kind == kShortRuns  ? kTileShape
+                                  : Kind == kLongRuns ? kLongTileShape
+                                                      : kPairedTileShape;
   static constexpr int K = kPackCount<T>;
   static constexpr int kPackBytes = K * kBytes<T>;
   static constexpr int kRoom = kShape.packs * kVectorBytes;
   // An odd count keeps the threads' runs in different banks.
   static constexpr int kPacks =
-      (kClamp<kRoom / kPackBytes, 1, (HasLongRuns ? 1024 : 64) / K> - 1) | 1;
+      (kClamp<kRoom / kPackBytes, 1, (Kind == kShortRuns ? 64 : 1024) / K> - 1) | 1;
   static constexpr int kRun = kPacks * K;
   static constexpr int kThreads = kClamp<kShape.threads / (kPackBytes <= kRoom       ? 1
                                                            : kPackBytes <= 2 * kRoom ? 2
@@ -42,29 +46,25 @@ struct Tile {
   SF_DEVICE Pack<T>* run(const Thread<W>& thread) { return packs + thread.index() * kPacks; }
 
   SF_DEVICE T get(u32 index) const {
-    return extract<T>(reinterpret_cast<const u32*>(packs), index * kBytes<T>);
+    const char* from = reinterpret_cast<const char*>(packs) + index * kBytes<T>;
+    return extract<T>(load_units<kBytes<T>, kAccess>(from).word, 0);
+  }
+
+  SF_DEVICE void set(u32 index, T value) {
+    store_units<kBytes<T>, kAccess>(reinterpret_cast<char*>(packs) + index * kBytes<T>,
+                                    copy_bits<Words<kWords<T>>>(value).word);
   }
 
   // Needs `finish_copies` and a barrier before use.
   template <class In>
   SF_DEVICE void load(const Thread<W>& thread, const sf_args& args, Extent extent) {
-    const u32 threads = thread.warps() * W;
     if constexpr (kIsArray<In>) {
-      if (is_aligned<kVectorBytes>(args.arrays[0])) return copy_in(thread, args, extent);
+      if (is_aligned<kVectorBytes>(args.arrays[0])) return copy_in<Vector>(thread, args, extent);
+      // A scalar is aligned to its size.
+      constexpr bool kIsWords = Kind == kPaired || (!__is_class(T) && sizeof(T) >= 4);
+      if (kIsWords || is_aligned<4>(args.arrays[0])) return copy_in<u32>(thread, args, extent);
     }
-    constexpr int kAtOnce = kBatch<In, K, 128, kClamp<kPacks, 1, 8>>;
-    const u32 wanted = (extent.end + K - 1) / K;
-    SF_NO_UNROLL
-    for (u32 pack = thread.index(); pack < wanted; pack += kAtOnce * threads) {
-      const int count =
-          smaller<u32>(kAtOnce, (wanted - pack + threads - 1) >> highest_bit(threads));
-      Pack<typename In::Value, K> values[kAtOnce];
-      In::load(args, {i64(extent.base + pack * K), threads * K, count}, values);
-      SF_UNROLL
-      for (int r = 0; r < kAtOnce; ++r) {
-        if (r < count) packs[pack + r * threads].bits = values[r].bits;
-      }
-    }
+    load_packs<In>(thread, args, extent);
   }
 
   // Fetches the input of a later tile, where blocks neither wait nor only read.
@@ -87,14 +87,34 @@ struct Tile {
   }
 
  private:
+  static constexpr u32 kAccess = kClamp<kUnit<kBytes<T>>, 1, 4>;
+
+  template <class In>
+  SF_DEVICE void load_packs(const Thread<W>& thread, const sf_args& args, Extent extent) {
+    constexpr int kAtOnce = kBatch<In, K, 128, kClamp<kPacks, 1, 8>>;
+    const u32 wanted = (extent.end + K - 1) / K, threads = thread.warps() * W;
+    SF_NO_UNROLL
+    for (u32 pack = thread.index(); pack < wanted; pack += kAtOnce * threads) {
+      const int count =
+          smaller<u32>(kAtOnce, (wanted - pack + threads - 1) >> highest_bit(threads));
+      Pack<typename In::Value, K> values[kAtOnce];
+      In::load(args, {i64(extent.base + pack * K), threads * K, count}, values);
+      SF_UNROLL
+      for (int r = 0; r < kAtOnce; ++r) {
+        if (r < count) packs[pack + r * threads].bits = values[r].bits;
+      }
+    }
+  }
+
+  template <class Unit>
   SF_DEVICE void copy_in(const Thread<W>& thread, const sf_args& args, Extent extent) {
     const char* from = static_cast<const char*>(args.arrays[0]) + extent.base * kBytes<T>;
-    const u32 bytes = extent.end * kBytes<T>, whole = bytes / kVectorBytes;
+    const u32 bytes = extent.end * kBytes<T>, whole = bytes / sizeof(Unit);
     const u32 threads = thread.warps() * W;
     for (u32 at = thread.index(); at < whole; at += threads)
-      start_copy(reinterpret_cast<Vector*>(packs) + at, reinterpret_cast<const Vector*>(from) + at);
+      start_copy(reinterpret_cast<Unit*>(packs) + at, reinterpret_cast<const Unit*>(from) + at);
     SF_NO_UNROLL
-    for (u32 at = whole * kVectorBytes + thread.index(); at < bytes; at += threads)
+    for (u32 at = whole * sizeof(Unit) + thread.index(); at < bytes; at += threads)
       reinterpret_cast<char*>(packs)[at] = from[at];
   }
 
@@ -123,6 +143,43 @@ struct Tile {
     }
   }
 };
+
+// Gives a tile an input's elements as they are.
+template <class In>
+struct AsItIs {
+  using Input = In;
+  static SF_DEVICE typename In::Value finish(const sf_args&, typename In::Value value) {
+    return value;
+  }
+};
+
+// Or, if it is a map that does not narrow them, maps them as they leave the tile.
+template <class In>
+struct MappedLate : AsItIs<In> {};
+
+template <class Function, class In>
+struct LateMap {
+  using Input = In;
+  static SF_DEVICE auto finish(const sf_args& args, typename In::Value value) {
+    return Function::call(args, value);
+  }
+};
+
+template <class Function, class In>
+struct MappedLate<Map<Function, In>>
+    : Either<kBytes<typename In::Value> <= kBytes<typename Map<Function, In>::Value>,
+             LateMap<Function, In>, AsItIs<Map<Function, In>>>::Type {};
+
+// The total of `count` elements of a tile, or of its first if that is zero, which are `step` apart.
+template <class Source, class Op, class Elements>
+SF_DEVICE typename Op::Value fold_strided(const Op& op, const Elements& tile, u32 first, u32 step,
+                                          u32 count) {
+  typename Op::Value total = Source::finish(op.args, tile.get(first));
+  SF_UNROLL_BY(kStridedUnroll)
+  for (u32 at = 1; at < count; ++at)
+    total = op(total, Source::finish(op.args, tile.get(first + at * step)));
+  return total;
+}
 
 // The extent of tile number `tile`, where each has `count` elements.
 SF_DEVICE Extent even_extent(const sf_args& args, u32 tile, u32 count) {

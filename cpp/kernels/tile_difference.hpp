@@ -10,7 +10,7 @@ namespace scanfold {
 template <int W, class Op, class In, class Out>
 struct TileDifference {
   using T = typename Op::Value;
-  using Shared = Tile<W, T>;
+  using Shared = Tile<W, T, kShortRuns>;
   static constexpr int kBlocksPerUnit = kTileShape.blocks_per_unit;
   static constexpr sf_shape kShape{Shared::kThreads, Shared::kRun, kBytes<T>};
 
@@ -59,7 +59,7 @@ struct TileDifference {
 
 template <int W, class In, class Out>
 struct TileCopy {
-  using Shared = Tile<W, typename In::Value>;
+  using Shared = Tile<W, typename In::Value, kShortRuns>;
   static constexpr int kBlocksPerUnit = kTileShape.blocks_per_unit;
   static constexpr sf_shape kShape{Shared::kThreads, Shared::kRun};
 

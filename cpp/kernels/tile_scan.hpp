@@ -5,13 +5,15 @@
 
 #include "crossings.hpp"
 #include "look_back.hpp"
+#include "spare_tile.hpp"
 
 namespace scanfold {
 
 template <int W, class Op, class In, class Out, class Cuts, bool Reduces>
 struct TileSweep {
   using T = typename Op::Value;
-  static constexpr bool kIsCut = !kSame<Cuts, Whole>;
+  static constexpr bool kIsCut = !kSame<Cuts, Whole> && !kSame<Cuts, WholeInPairs>;
+  static constexpr bool kIsPaired = kScanParks && kSame<Cuts, WholeInPairs>;
   static constexpr bool kIsMarked = kIsCut && !kSame<Cuts, Even>;
   // Whether a tile's total and carry must pass over what is not in it. Otherwise that is cut off by
   // a head, or reaches only totals that nothing reads.
@@ -20,12 +22,12 @@ struct TileSweep {
   using Marks = typename Either<Reduces && !kIsOffsets<Cuts>, u64, u32>::Type;
   using Join = OnPartials<Op, Marks>;
   using Total = typename Join::Value;
-  using Elements = Tile<W, T, !kIsCut>;
+  using Elements = Tile<W, T, kIsPaired ? kPaired : kIsCut ? kShortRuns : kLongRuns>;
   static constexpr int kRun = Elements::kRun, kWarps = kClamp<Elements::kThreads / W, 1, W>;
   static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? Elements::kShape.blocks_per_unit : 1;
   static constexpr bool kLeavesEdges = Reduces && kIsOffsets<Cuts>;
   static constexpr sf_shape kShape{
-      Elements::kThreads, kRun,
+      Elements::kThreads, (1 + kIsPaired) * kRun,
       kLeavesEdges ? u32(sizeof(Edges<Total>)) : LookBack<W, Join>::kSlotBytes};
   // Short sweeps overlap their loads if they are unrolled.
   static constexpr int kUnroll = Elements::K <= 4 && kBytes<T> <= 16 && SF_LANGUAGE_CUDA ? 3 : 1;
@@ -46,7 +48,7 @@ struct TileSweep {
   };
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared& shared, const sf_args& args) {
-    const u32 lane = thread.lane(), warps = thread.warps();
+    const u32 warps = thread.warps();
     if constexpr (kIsOffsets<Cuts>) {
       if (args.flags & SF_PASS_PARTITION)
         return Cuts::partition(args, u64(thread.block()) * warps * W + thread.index());
@@ -60,27 +62,42 @@ struct TileSweep {
     const u32 tile = are_apart(args) ? thread.block() : look_back.take_tile(pass == 0);
     if (pass == SF_PASS_GROUPS) return look_back.close_group(args.detail, tile);
 
-    const Place place = Cuts::place(args, tile, warps * W * kRun);
-    const Bits bits = load(thread, shared, args, place);
+    const u32 capacity = warps * W * kRun;
+    Place place = Cuts::place(args, tile << kIsPaired, capacity);
+    start_loading(thread, shared, args, place);
+    const bool has_second = kIsPaired && place.extent.base + capacity < args.count;
+    const auto second_place = [&] { return Cuts::place(args, 2 * tile + 1, capacity); };
+    const bool loads_both = has_second && second_place().extent.end == capacity &&
+                            is_aligned<kVectorBytes>(args.arrays[0]);
+    SpareTile<W, Elements> spare{};
+    if constexpr (kIsPaired) {
+      if (loads_both) spare.load(thread, args, second_place().extent);
+    }
+    const Bits bits = finish_loading(thread, shared, args, place);
 
-    Pack<T>* run = shared.tile.run(thread);
-    const Total own = sweep<Reduces>(join.op, run, {}, bits);
-    const Total through_lane = scan_totals<W>(thread, join.op, own, W);
-    if (lane == W - 1) shared.warp_totals[thread.warp()] = through_lane;
-    thread.barrier();
-    const Total through_warp =
-        scan_totals<kWarps>(thread, join.op, shared.warp_totals[lane & (warps - 1)], warps);
-    const Total total = shuffle(thread, through_warp, warps - 1);
-    if (pass == SF_PASS_TOTALS) return look_back.publish_total(tile, total);
-    const Total in_tile =
-        join(choose(thread.warp() > 0, shuffle(thread, through_warp, (thread.warp() - 1) % W), {}),
-             choose(lane > 0, from_previous_lane(thread, through_lane), {}));
+    const Summary first = summarise(thread, shared, join, bits);
+    Summary summary = first;
+    if constexpr (kIsPaired) {
+      if (has_second) {
+        place = second_place();
+        spare.exchange(thread, shared.tile);
+        if (!loads_both) {
+          thread.barrier();
+          start_loading(thread, shared, args, place);
+        }
+        const Summary second =
+            summarise(thread, shared, join, finish_loading(thread, shared, args, place));
+        summary = {join(first.total, second.total), join(first.total, second.before_run)};
+      }
+    }
+    if (pass == SF_PASS_TOTALS) return look_back.publish_total(tile, summary.total);
 
     Total into_tile{};
     if constexpr (!kIsCut)
       into_tile = Total::of(start_of<T>(args), (args.flags & SF_HAS_INIT) != 0);
-    if (!are_apart(args)) into_tile = look_back.carry_to(tile, into_tile, total, pass == 0);
-    const Total carry = join(into_tile, in_tile);
+    if (!are_apart(args)) into_tile = look_back.carry_to(tile, into_tile, summary.total, pass == 0);
+    Total carry = join(into_tile, summary.before_run);
+    Pack<T>* run = shared.tile.run(thread);
     if constexpr (Reduces) {
       complete_first_line(join.op, run, carry, bits);
       thread.barrier();
@@ -92,16 +109,48 @@ struct TileSweep {
       }
     } else {
       if constexpr (!kIsCut) {
-        if (args.total && tile == args.extent - 1)
+        if (args.total && tile == args.extent - 1) {
           put_total(thread, shared.tile, join, place.extent, carry);
+          // It reads as elements what the sweep writes as words.
+          thread.barrier();
+        }
       }
-      sweep<true>(join.op, run, carry, bits);
-      thread.barrier();
-      shared.tile.template store<Out>(thread, args, place.extent);
+      // The second of a pair is in shared memory by now, so it leaves first.
+      SF_NO_UNROLL
+      for (bool is_second = has_second;; is_second = false) {
+        sweep<true>(join.op, run, carry, bits);
+        thread.barrier();
+        shared.tile.template store<Out>(thread, args, place.extent);
+        if (!is_second) break;
+        carry = join(into_tile, first.before_run);
+        place = Cuts::place(args, 2 * tile, capacity);
+        thread.barrier();
+        if constexpr (kIsPaired) spare.put(thread, shared.tile);
+        thread.barrier();
+      }
     }
   }
 
  private:
+  struct Summary {
+    Total total, before_run;
+  };
+
+  static SF_DEVICE Summary summarise(const Thread<W>& thread, Shared& shared, const Join& join,
+                                     Bits bits) {
+    const u32 lane = thread.lane(), warps = thread.warps();
+    const Total own = sweep<Reduces>(join.op, shared.tile.run(thread), {}, bits);
+    const Total through_lane = scan_totals<W>(thread, join.op, own, W);
+    if (lane == W - 1) shared.warp_totals[thread.warp()] = through_lane;
+    thread.barrier();
+    const Total through_warp =
+        scan_totals<kWarps>(thread, join.op, shared.warp_totals[lane & (warps - 1)], warps);
+    return {
+        shuffle(thread, through_warp, warps - 1),
+        join(choose(thread.warp() > 0, shuffle(thread, through_warp, (thread.warp() - 1) % W), {}),
+             choose(lane > 0, from_previous_lane(thread, through_lane), {}))};
+  }
+
   static SF_DEVICE bool are_apart(const sf_args& args) {
     return kLeavesEdges || (kSame<Cuts, Even> && args.flags & SF_TILES_APART);
   }
@@ -121,8 +170,8 @@ struct TileSweep {
     return scan_lanes<Count>(thread, OnPartials<Op, Marks, kIsRagged>{op}, own, count);
   }
 
-  static SF_DEVICE Bits load(const Thread<W>& thread, Shared& shared, const sf_args& args,
-                             Place place) {
+  static SF_DEVICE void start_loading(const Thread<W>& thread, Shared& shared, const sf_args& args,
+                                      Place place) {
     if constexpr (kIsMarked) {
       const bool starts_line = kLeavesEdges || place.extent.base + place.extent.begin == 0;
       for (u32 at = thread.index(); at < kHeadWords; at += thread.warps() * W)
@@ -132,6 +181,10 @@ struct TileSweep {
     if (!Reduces && are_apart(args))
       Elements::template prefetch_later<In>(thread, args, place.extent);
     shared.tile.template load<In>(thread, args, place.extent);
+  }
+
+  static SF_DEVICE Bits finish_loading(const Thread<W>& thread, Shared& shared, const sf_args& args,
+                                       Place place) {
     if constexpr (kIsMarked) Cuts::mark(thread, args, place, shared.heads);
     const i32 first = thread.index() * kRun;
     u64 heads = 0;

@@ -156,6 +156,8 @@ impl Divide for Axis<'_> {
         let describe = |program: &mut Program| {
             let algorithm = match method.noted(program) {
                 Method::Rows => "Rows",
+                Method::ShortRows => "ShortRows",
+                Method::Ragged => "RaggedReduce",
                 Method::Narrow => "NarrowReduce",
                 _ => "ColumnReduce",
             };
@@ -202,7 +204,7 @@ impl Divide for Axis<'_> {
                 Method::Rows => ("TileScan", ", Even"),
                 Method::Chain => ("ColumnChain", ""),
                 Method::Narrow => ("NarrowScan", ""),
-                Method::Columns => ("ColumnScan", ""),
+                _ => ("ColumnScan", ""),
             };
             let (Sides { input, output, .. }, op) =
                 (Sides::describe(program, &source, &sink), sweep.describe(program));

@@ -1,7 +1,7 @@
-//! Positions and lines past 32 bits. Run with `--ignored`.
+//! Positions and lines past 32 bits, and the kernel for long scans. Run with `--ignored`.
 
 use crate::support::*;
-use scanfold::ops::Sum;
+use scanfold::ops::{Associative, Sum};
 use scanfold::{InPlace, Ties, counting, op, zip};
 
 #[test]
@@ -33,5 +33,47 @@ fn positions_and_lines_past_32_bits() {
             op!(|found: u32, at: u64| found as u64 != at % 1024 + 1),
         );
         assert_eq!(q.max_val(wrong).unwrap(), Some(false));
+    }
+}
+
+#[test]
+#[ignore = "needs 2 GB"]
+fn a_long_scan_takes_its_tiles_in_pairs() {
+    // Affine maps with odd factors, so that every element and its place show in all later results.
+    let packed = op!(|a: u32, b: u32| ((a >> 16) * (b >> 16)) << 16 | (a * (b >> 16) + b) & 0xffff);
+    check_pairs(packed, |map: u32| map | 1 << 16);
+    let narrow = op!(|a: (u32, u32), b: (u32, u32)| (a.0 * b.0, a.1 * b.0 + b.1));
+    check_pairs(narrow, |map: (u32, u32)| (map.0 | 1, map.1));
+    let wide = op!(|a: (u64, u64), b: (u64, u64)| (a.0 * b.0, a.1 * b.0 + b.1));
+    check_pairs(wide, |map: (u64, u64)| (map.0 | 1, map.1));
+}
+
+/// The last pair is whole, or ends early in its first tile, with it, early in its second or late.
+fn check_pairs<T: Value + Default>(then: impl Associative<T> + Copy, make_odd: fn(T) -> T) {
+    let tile = 128 * 19 * 16 / size_of::<T>();
+    let input: Vec<T> = data(7002 * tile).into_iter().map(make_odd).collect();
+    let mut expected = vec![make_odd(T::from_noise(3))];
+    for value in &input {
+        expected.push(then.apply(expected[expected.len() - 1], *value));
+    }
+    for q in compiling_queues() {
+        for len in [0, 1, tile, tile + 1, 2 * tile - 1].map(|more| 7000 * tile + more) {
+            let (mut x, mut y) = (q.upload(&input[..len]).unwrap(), q.zeros(len + 2).unwrap());
+            let (mut total, inner) =
+                (q.upload([expected[0]]).unwrap(), y.slice_mut(1..=len).unwrap());
+            q.exclusive_scan_with_total(&x, inner, &mut total, InPlace, then).unwrap();
+            let found = y.to_vec().unwrap();
+            assert_same(&found[1..=len], &expected[..len], || format!("{len} on {q:?}"));
+            assert_eq!(
+                [found[0], found[len + 1], total.to_vec().unwrap()[0]],
+                [T::default(), T::default(), expected[len]]
+            );
+
+            q.copy([expected[2]], x.slice_mut(1..2).unwrap()).unwrap();
+            q.inclusive_scan(InPlace, x.slice_mut(1..).unwrap(), then).unwrap();
+            assert_same(&x.to_vec().unwrap()[1..], &expected[2..=len], || {
+                format!("{len}, misaligned and in place, on {q:?}")
+            });
+        }
     }
 }
