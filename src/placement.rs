@@ -61,7 +61,22 @@ impl<'a> Arrays<'a> {
     }
 
     #[inline]
-    pub fn addresses(&self, address_of: impl Fn(&Untyped<'a>) -> *mut u8) -> Addresses {
+    fn has_any_on_gpu(&self) -> bool {
+        self.with_direction().any(|(array, _)| array.home.is_on_gpu())
+    }
+
+    #[inline]
+    fn are_in_host_memory(&self) -> bool {
+        self.with_direction().all(|(array, _)| array.home.is_host_memory())
+    }
+
+    #[inline]
+    fn addresses(&self) -> Addresses {
+        self.addresses_by(|array| array.address)
+    }
+
+    #[inline]
+    pub fn addresses_by(&self, address_of: impl Fn(&Untyped<'a>) -> *mut u8) -> Addresses {
         let address = |array: Option<&Untyped<'a>>| array.map_or(std::ptr::null_mut(), &address_of);
         Addresses {
             inputs: std::array::from_fn(|slot| address(self.inputs.get(slot)).cast_const()),
@@ -148,6 +163,11 @@ impl<'a> Operands<'a> {
         self.len.unwrap_or(0)
     }
 
+    #[inline]
+    fn has_no_elements(&self) -> bool {
+        self.len() == 0 && self.arrays.outputs.iter().all(|output| output.len == 0)
+    }
+
     /// Fails unless each output has this length.
     #[inline]
     pub fn expect_outputs(&self, len: usize) -> Result<()> {
@@ -194,21 +214,21 @@ impl<'a> Operands<'a> {
     ) -> Result<Option<R>> {
         #[cfg(all(test, any(scanfold_cuda, scanfold_hip)))]
         crate::gpu::compile_tests::compile_if_wanted(&describe);
-        let homes = || self.arrays.with_direction().map(|(array, _)| array.home);
-        let is_near_gpu = self.queue.sends_slices || homes().any(|home| home.is_on_gpu());
+        // A closure here would be compiled again for each call site, with every adaptor that takes it.
+        let is_near_gpu = self.queue.sends_slices || self.arrays.has_any_on_gpu();
         let job =
             if is_near_gpu { self.queue.job_for(typeid::of::<D>(), &describe)? } else { None };
-        if self.len() == 0 && self.arrays.outputs.iter().all(|output| output.len == 0) {
+        if self.has_no_elements() {
             return Ok(None);
         }
-        if !is_near_gpu && homes().all(|home| home.is_host_memory()) {
-            return on_cpu(&self.arrays.addresses(|array| array.address)).map(Some);
+        if !is_near_gpu && self.arrays.are_in_host_memory() {
+            return on_cpu(&self.arrays.addresses()).map(Some);
         }
         let mut staging = Staging::new(self)?;
         let result = match job {
             None => {
                 staging.move_to_host(self)?;
-                on_cpu(&staging.arrays.addresses(|array| array.address))
+                on_cpu(&staging.arrays.addresses())
             }
             Some((gpu, job)) => {
                 staging.move_to_gpu(gpu, self, reach)?;

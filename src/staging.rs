@@ -212,7 +212,7 @@ impl Parts<'_> {
     }
 
     fn place(&mut self, len: usize, address_of: impl Fn(&Untyped<'_>) -> *mut u8) {
-        let (addresses, args) = (self.staging.arrays.addresses(address_of), &mut self.job.args);
+        let (addresses, args) = (self.staging.arrays.addresses_by(address_of), &mut self.job.args);
         args.arrays = addresses.inputs.map(|address| address.cast());
         [args.output, args.second_output] = addresses.outputs.map(|address| address.cast());
         args.count = len as u64;

@@ -58,7 +58,12 @@ impl<T: Layout> Symbol<T> {
     /// The part that `select` borrows, at the offset that rustc gave it.
     pub fn part<P: Layout>(self, select: impl FnOnce(&T) -> &P) -> Symbol<P> {
         let whole: T = zeroed();
-        let at = (&raw const *select(&whole)).addr().wrapping_sub((&raw const whole).addr());
+        self.part_at(select(&whole), &whole)
+    }
+
+    /// Is compiled once for each pair of types, not for each `select`.
+    fn part_at<P: Layout>(self, part: *const P, whole: *const T) -> Symbol<P> {
+        let at = part.addr().wrapping_sub(whole.addr());
         assert!(at <= size_of::<T>() && size_of::<P>() <= size_of::<T>() - at);
         if T::KIND.is_some() || size_of::<T>() == 0 {
             return Symbol { variable: self.variable, part: self.part, ty: PhantomData };
