@@ -7,7 +7,7 @@ use super::prefix::Prefix;
 use super::simd_scan::{self, Mode};
 use super::staged::Flow;
 use super::tuning::{
-    BYTES_PER_THREAD, CACHED_BYTES, PREFETCH_BYTES, READ_BYTES_PER_THREAD, SHORT, is_large,
+    BYTES_PER_THREAD, PREFETCH_BYTES, READ_BYTES_PER_THREAD, SHORT, cached_bytes, is_large,
 };
 use super::{Level, Pass, closure, simd_reduce, streaming, team, tiny, unoptimised};
 use crate::call::Start;
@@ -85,7 +85,7 @@ pub fn scan<M: Monoid>(
     let total = if threads.count == 1 {
         kernel.scan(pass.rebuilt(), None, if is_large(bytes) { PREFETCH_BYTES } else { 0 })
     } else {
-        let fits = bytes <= threads.count * CACHED_BYTES;
+        let fits = bytes <= cached_bytes(level, threads.count);
         let schedule = if fits { Schedule::TotalsFirst } else { Schedule::Overlapped };
         chained::scan(&kernel, &pass.rebuilt(), Chunks::of::<M::Lane>(len), threads, schedule)
     };

@@ -3,12 +3,16 @@
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::streaming::prefetch;
-use super::tuning::PREFETCH_BYTES;
+use super::tuning::reduction_prefetch_bytes;
 use super::vector::{
-    Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_partial, unaligned_head, unroll,
+    Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_partial, middle_halves, unaligned_head,
+    unroll,
 };
 use crate::call::PAGE_BYTES;
 use fearless_simd::{Select, Simd, SimdBase, SimdMask};
+
+/// The vectors of a page that are folded at a time, in registers.
+const PAGE_ROWS: usize = 16;
 
 #[inline(always)]
 pub fn reduce<S: Simd, M: Monoid>(
@@ -24,16 +28,15 @@ pub fn reduce<S: Simd, M: Monoid>(
     let mut pages = input.chunks_exact(page_len);
     let last = fold_short_page(simd, monoid, pages.remainder());
     if input.len() < page_len {
-        return fold_lanes::<S, M>(simd, last);
+        return lane_of(fold_lanes::<S, M>(simd, last), 0);
     }
     let mut tree = Prefix::new(None);
-    let mut room = [last; PAGE_BYTES / 16 / 8];
     for page in &mut pages {
-        let folded = fold_page(simd, monoid, page, &mut room, prefetches);
-        tree.push(fold_lanes::<S, M>(simd, folded), M::combine);
+        let folded = fold_page(simd, monoid, page, prefetches);
+        tree.push(lane_of(fold_lanes::<S, M>(simd, folded), 0), M::combine);
     }
     if !pages.remainder().is_empty() {
-        tree.push(fold_lanes::<S, M>(simd, last), M::combine);
+        tree.push(lane_of(fold_lanes::<S, M>(simd, last), 0), M::combine);
     }
     tree.total(M::combine).unwrap_or(M::IDENTITY)
 }
@@ -58,9 +61,10 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
         input = &input[head..];
     }
     let mut groups = input.chunks_exact(totals.len() * lanes);
+    let ahead = reduction_prefetch_bytes(size_of_val(&totals[0]), true);
     for group in &mut groups {
-        if prefetches {
-            prefetch(group, PREFETCH_BYTES);
+        if prefetches && ahead > 0 {
+            prefetch(group, ahead);
         }
         for (total, values) in totals.iter_mut().zip(group.chunks_exact(lanes)) {
             *total = M::combine_vectors::<S>(
@@ -79,17 +83,17 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
     }
     let rest = vectors.remainder().len();
     let Some(last) = input.len().checked_sub(lanes) else {
-        return input.iter().fold(fold_lanes::<S, M>(simd, total), |total, value| {
+        return input.iter().fold(fold_lanes::<S, M>(simd, total)[0], |total, value| {
             M::combine(total, monoid.encode(*value))
         });
     };
     // The last vector overlaps those before it.
     let last = monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[last..]));
     let is_done = Mask::<M::Lane, S>::from_bitmask(simd, u64::MAX >> (64 - lanes + rest));
-    fold_lanes::<S, M>(simd, is_done.select(total, M::combine_vectors::<S>(total, last)))
+    fold_lanes::<S, M>(simd, is_done.select(total, M::combine_vectors::<S>(total, last)))[0]
 }
 
-/// Folds a page in half until one vector is left. Three foldings at a time keep it in registers.
+/// Folds a page in half until one vector is left.
 ///
 /// Rotating a page changes no pair that is joined, so it starts at its first aligned vector, and the
 /// last vector wraps round.
@@ -98,30 +102,38 @@ fn fold_page<S: Simd, M: Monoid>(
     simd: S,
     monoid: M,
     page: &[M::Lane],
-    totals: &mut [Vector<M::Lane, S>; PAGE_BYTES / 16 / 8],
     prefetches: bool,
 ) -> Vector<M::Lane, S> {
     let lanes = Vector::<M::Lane, S>::LEN;
     let page = &page[..PAGE_BYTES / size_of::<M::Lane>()];
-    let columns = page.len() / lanes / 8;
-    let head = unaligned_head(page, size_of_val(&totals[0])) % lanes;
+    let columns = page.len() / lanes / PAGE_ROWS;
+    let vector_bytes = size_of::<Vector<M::Lane, S>>();
+    let ahead = reduction_prefetch_bytes(vector_bytes, false);
+    let head = unaligned_head(page, vector_bytes) % lanes;
     let body = &page[head..][..page.len() - lanes];
     let mut ends = [M::IDENTITY; WIDEST / 2];
     ends[..lanes].copy_from_slice(&page[page.len() - lanes..]);
     ends[lanes..2 * lanes].copy_from_slice(&page[..lanes]);
-    let wrapped = &ends[head..][..lanes];
-    for (column, total) in totals[..columns].iter_mut().enumerate() {
-        if prefetches {
-            prefetch(&page[column * 8 * lanes..][..8 * lanes], PREFETCH_BYTES);
+    let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); PAGE_BYTES / 16 / PAGE_ROWS];
+    let mut fold_column = {
+        #[inline(always)]
+        |column: usize, last: &[M::Lane]| {
+            if prefetches {
+                prefetch(&page[column * PAGE_ROWS * lanes..][..PAGE_ROWS * lanes], ahead);
+            }
+            let mut rows =
+                [monoid.encode_vector::<S>(SimdBase::from_slice(simd, &last[..lanes])); PAGE_ROWS];
+            for (row, vector) in rows[..PAGE_ROWS - 1].iter_mut().enumerate() {
+                let values = &body[(row * columns + column) * lanes..][..lanes];
+                *vector = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
+            }
+            totals[column] = fold_vectors::<S, M>(&mut rows);
         }
-        let mut rows = [*total; 8];
-        for (row, vector) in rows.iter_mut().enumerate() {
-            let at = (row * columns + column) * lanes;
-            let values = if at < body.len() { &body[at..at + lanes] } else { wrapped };
-            *vector = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
-        }
-        *total = fold_vectors::<S, M>(&mut rows);
+    };
+    for column in 0..columns - 1 {
+        fold_column(column, &body[((PAGE_ROWS - 1) * columns + column) * lanes..]);
     }
+    fold_column(columns - 1, &ends[head..]);
     fold_vectors::<S, M>(&mut totals[..columns])
 }
 
@@ -175,11 +187,14 @@ fn fold_vectors<S: Simd, M: Monoid>(vectors: &mut [Vector<M::Lane, S>]) -> Vecto
     vectors[0]
 }
 
+/// Leaves the total in lane 0.
 #[inline(always)]
-fn fold_lanes<S: Simd, M: Monoid>(simd: S, mut vector: Vector<M::Lane, S>) -> M::Lane {
+fn fold_lanes<S: Simd, M: Monoid>(simd: S, mut vector: Vector<M::Lane, S>) -> Vector<M::Lane, S> {
     unroll!(HALF in [32 16 8 4 2 1] below Vector::<M::Lane, S>::LEN => {
         let upper = const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::Swapped(HALF)) };
-        vector = M::combine_vectors::<S>(vector, upper.apply(simd, vector));
+        let swaps_halves = const { HALF * size_of::<M::Lane>() == 16 && size_of::<Vector<M::Lane, S>>() == 32 };
+        let upper = if swaps_halves { middle_halves(simd, vector, vector) } else { upper.apply(simd, vector) };
+        vector = M::combine_vectors::<S>(vector, upper);
     });
-    lane_of(vector, 0)
+    vector
 }

@@ -4,7 +4,9 @@ use super::Pass;
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::streaming::{Streaming, prefetch, prefetch_output};
-use super::vector::{Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_partial, slide, unroll};
+use super::vector::{
+    Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_partial, middle_halves, slide, unroll,
+};
 use crate::call::ROW_BYTES;
 use fearless_simd::{Select, Simd, SimdBase, SimdMask};
 
@@ -71,15 +73,20 @@ impl<S: Simd, M: Monoid> Row<S, M> {
         }
     }
 
-    /// Turns the row's vectors from number `first` on into results.
+    /// Turns the row's vectors from number `first` on into results. They were loaded from `row`.
     #[inline(always)]
-    fn scan<const N: usize>(&mut self, first: usize, vectors: &mut [Vector<M::Lane, S>; N]) {
+    fn scan<const N: usize>(
+        &mut self,
+        row: &[M::Lane],
+        first: usize,
+        vectors: &mut [Vector<M::Lane, S>; N],
+    ) {
         let simd = self.simd;
         for vector in &mut *vectors {
             *vector = self.monoid.encode_vector::<S>(*vector);
         }
         if const { Self::HAS_WINDOWS } {
-            self.by_windows(vectors);
+            self.by_windows(&row[first * Self::LANES..], vectors);
         } else {
             self.by_halves(first, vectors);
         }
@@ -100,12 +107,24 @@ impl<S: Simd, M: Monoid> Row<S, M> {
     /// Each step doubles a window that ends at each lane. A result is the one a vector earlier, and the
     /// window since.
     #[inline(always)]
-    fn by_windows<const N: usize>(&mut self, vectors: &mut [Vector<M::Lane, S>; N]) {
+    fn by_windows<const N: usize>(
+        &mut self,
+        input: &[M::Lane],
+        vectors: &mut [Vector<M::Lane, S>; N],
+    ) {
         unroll!(AT in [0 1 2 3 4 5 6 7] below N => {
             let mut windows = vectors[AT];
             unroll!(STEP in [0 1 2 3] below Self::LANES.ilog2() => {
                 let earlier = std::mem::replace(&mut self.blocks[STEP], windows);
-                windows = M::combine_vectors::<S>(slide::<S, _, STEP>(earlier, windows), windows);
+                // On AVX2 a load is cheaper than the first slide. In place, the input before these
+                // vectors has been overwritten.
+                let behind = if const { Self::SWAPS_HALVES && STEP == 0 && AT > 0 } {
+                    let values = &input[AT * Self::LANES - 1..][..Self::LANES];
+                    self.monoid.encode_vector::<S>(SimdBase::from_slice(self.simd, values))
+                } else {
+                    slide::<S, _, STEP>(self.simd, earlier, windows)
+                };
+                windows = M::combine_vectors::<S>(behind, windows);
             });
             self.carry = M::combine_vectors::<S>(self.carry, windows);
             vectors[AT] = self.carry;
@@ -152,9 +171,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
         let own =
             const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::LastOfGroup(Self::LANES / 2)) }
                 .apply(self.simd, vector);
-        let other =
-            const { &Shuffle::new::<S, Vector<M::Lane, S>>(Source::Ahead(Self::LANES / 2)) }
-                .apply(self.simd, own);
+        let other = middle_halves(self.simd, own, own);
         let upper = self.upper_halves[Self::LANES.ilog2() as usize - 1];
         (self.join_where(upper, other, vector), M::combine_vectors::<S>(other, own))
     }
@@ -205,7 +222,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
             for (at, vector) in vectors.iter_mut().enumerate() {
                 *vector = self.load(&pass, FIRST + at);
             }
-            self.scan(FIRST, &mut vectors);
+            self.scan(pass.input(), FIRST, &mut vectors);
             if let Some(streaming) = streaming {
                 for (at, vector) in vectors.iter().enumerate() {
                     // SAFETY: a lane has no padding, each is written once, and a streaming pass is not in place.
@@ -226,14 +243,14 @@ impl<S: Simd, M: Monoid> Row<S, M> {
         let (whole, rest) = (pass.len() / Self::LANES, pass.len() % Self::LANES);
         for index in 0..whole {
             let mut vectors = [self.load(&pass, index)];
-            self.scan(index, &mut vectors);
+            self.scan(pass.input(), index, &mut vectors);
             pass.write(index * Self::LANES, vectors[0].as_slice());
         }
         if rest > 0 {
             let padding = self.monoid.decode(M::IDENTITY);
             let mut vectors =
                 [load_partial(self.simd, &pass.input()[whole * Self::LANES..], padding)];
-            self.scan(whole, &mut vectors);
+            self.scan(pass.input(), whole, &mut vectors);
             pass.write(whole * Self::LANES, &vectors[0].as_slice()[..rest]);
         }
         lane_of(if M::ANY_ORDER { self.carry } else { self.through }, Self::LANES - 1)

@@ -1,11 +1,24 @@
-//! Sizes that affect speed and nothing else. Measured on Zen 5 and Sapphire Rapids.
+//! Sizes that affect speed and nothing else. Measured on Zen 3, Zen 5 and Sapphire Rapids.
+
+use super::Level;
 
 /// A chunk is read twice, so a few of them must fit in a core's L2 cache. A power of two, because
 /// the float order needs aligned blocks.
 pub const CHUNK_BYTES: usize = 128 << 10;
 
 /// So much of an input, and its output, stays in a core's cache between two sweeps.
-pub const CACHED_BYTES: usize = 1 << 20;
+const CACHED_BYTES: usize = 1 << 20;
+
+/// The same for a team. CPUs that stop at AVX2 have small caches of their own, and a fast shared one.
+#[inline]
+pub fn cached_bytes(level: Level, threads: usize) -> usize {
+    let shared = match level {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(_) => 8 << 20,
+        _ => 0,
+    };
+    (threads * CACHED_BYTES).max(shared)
+}
 
 /// A thread's least share, which is more for a plain read. Waking any helper takes as long as several
 /// shares, so a call needs this many.
@@ -36,6 +49,16 @@ pub const PREFETCH_BYTES: usize = 4096;
 pub const OUTPUT_PREFETCH_BYTES: usize = 1024;
 /// A loop over lines prefetches this much at a time.
 pub const PREFETCHED_AT_ONCE: std::ops::Range<usize> = 256..2048;
+
+/// How far a reduction prefetches, if at all. With AVX2, the hardware alone follows a sequential read
+/// best, and the strides within a page need more lead.
+pub const fn reduction_prefetch_bytes(vector_bytes: usize, is_sequential: bool) -> usize {
+    match (vector_bytes, is_sequential) {
+        (32, true) => 0,
+        (32, false) => 2 * PREFETCH_BYTES,
+        _ => PREFETCH_BYTES,
+    }
+}
 
 /// Smaller inputs are likely to be in a cache, and are not prefetched.
 #[inline(always)]

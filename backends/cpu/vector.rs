@@ -90,15 +90,60 @@ impl Shuffle {
 /// The vector that starts 2^`STEP` lanes before `later`, which is a multiple of four bytes.
 #[inline(always)]
 pub fn slide<S: Simd, V: SimdBase<S, ByteVector = S::u8s>, const STEP: usize>(
+    simd: S,
     earlier: V,
     later: V,
 ) -> V {
-    unroll!(START in [8 12 16 24 28 32 48 56 60] below size_of::<V>() => {
+    if const { size_of::<V>() == 32 } {
+        let middle = middle_halves(simd, earlier, later).to_bytes();
+        return V::from_bytes(match const { size_of::<V::Element>() << STEP } {
+            4 => middle.slide_within_blocks::<12>(later.to_bytes()),
+            8 => middle.slide_within_blocks::<8>(later.to_bytes()),
+            _ => middle,
+        });
+    }
+    unroll!(START in [8 12 32 48 56 60] below size_of::<V>() => {
         if const { START + (size_of::<V::Element>() << STEP) == size_of::<V>() } {
             return V::from_bytes(earlier.to_bytes().slide::<START>(later.to_bytes()));
         }
     });
     unreachable!("the list has every width and step")
+}
+
+/// The upper half of `earlier`, then the lower half of `later`, on AVX2. Given an intrinsic, LLVM
+/// would use `vpermq`, which takes AMD's CPUs twice as long.
+#[inline(always)]
+pub fn middle_halves<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(
+    _simd: S,
+    _earlier: V,
+    _later: V,
+) -> V {
+    #[cfg(target_arch = "x86_64")]
+    if _simd.level().as_avx2().is_some() {
+        use std::arch::x86_64::__m256i;
+
+        #[inline]
+        #[target_feature(enable = "avx2")]
+        fn permute(earlier: __m256i, later: __m256i) -> __m256i {
+            let middle: __m256i;
+            // SAFETY: it touches only these registers.
+            unsafe {
+                std::arch::asm!(
+                    "vperm2i128 {}, {}, {}, 0x21",
+                    lateout(ymm_reg) middle, in(ymm_reg) earlier, in(ymm_reg) later,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            middle
+        }
+
+        let earlier = bytemuck::pod_read_unaligned(_earlier.to_bytes().as_slice());
+        let later = bytemuck::pod_read_unaligned(_later.to_bytes().as_slice());
+        // SAFETY: the level proves that the CPU has AVX2.
+        let middle = unsafe { permute(earlier, later) };
+        return V::from_bytes(S::u8s::from_slice(_simd, bytemuck::bytes_of(&middle)));
+    }
+    unreachable!("only AVX2 has vectors of two halves")
 }
 
 /// The elements before the first aligned vector, if there are enough to be worth aligning. A load that
@@ -109,8 +154,8 @@ pub fn unaligned_head<T>(values: &[T], vector_bytes: usize) -> usize {
     if size_of_val(values) >= ALIGNED_FROM_BYTES { bytes / size_of::<T>() } else { 0 }
 }
 
-/// Indexing a vector in place would make LLVM keep that lane apart from the others, and join them
-/// again for every operation.
+/// Indexing a vector in place can make LLVM keep that lane apart from the others, and join them
+/// again for every operation. This costs a store and a load instead.
 #[inline(always)]
 pub fn lane_of<S: Simd, V: SimdBase<S>>(vector: V, lane: usize) -> V::Element {
     std::hint::black_box(vector).as_slice()[lane]
