@@ -13,6 +13,8 @@ use fearless_simd::{Select, Simd, SimdBase, SimdMask};
 
 /// The vectors of a page that are folded at a time, in registers.
 const PAGE_ROWS: usize = 16;
+/// Less than a page is folded 8 at a time, which leaves up to this many of the narrowest vectors.
+const MOST_COLUMNS: usize = PAGE_BYTES / 16 / 8;
 
 #[inline(always)]
 pub fn reduce<S: Simd, M: Monoid>(
@@ -123,10 +125,10 @@ fn fold_page<S: Simd, M: Monoid>(
             }
             let mut rows =
                 [monoid.encode_vector::<S>(SimdBase::from_slice(simd, &last[..lanes])); PAGE_ROWS];
-            for (row, vector) in rows[..PAGE_ROWS - 1].iter_mut().enumerate() {
-                let values = &body[(row * columns + column) * lanes..][..lanes];
-                *vector = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
-            }
+            unroll!(ROW in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14] below PAGE_ROWS - 1 => {
+                let values = &body[(ROW * columns + column) * lanes..][..lanes];
+                rows[ROW] = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
+            });
             totals[column] = fold_vectors::<S, M>(&mut rows);
         }
     };
@@ -158,7 +160,7 @@ fn fold_short_page<S: Simd, M: Monoid>(
         return tail;
     }
     let columns = input.len().div_ceil(8 * lanes).next_power_of_two();
-    let mut totals = arrayvec::ArrayVec::<Vector<M::Lane, S>, { PAGE_BYTES / 16 / 8 }>::new();
+    let mut totals = arrayvec::ArrayVec::<Vector<M::Lane, S>, MOST_COLUMNS>::new();
     for column in 0..columns {
         let mut rows = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); 8];
         unroll!(ROW in [0 1 2 3 4 5 6 7] below 8 => {
@@ -176,14 +178,16 @@ fn fold_short_page<S: Simd, M: Monoid>(
     fold_vectors::<S, M>(&mut totals)
 }
 
-/// Needs a power-of-two count.
+/// Needs a power-of-two count, up to `MOST_COLUMNS`.
 #[inline(always)]
 fn fold_vectors<S: Simd, M: Monoid>(vectors: &mut [Vector<M::Lane, S>]) -> Vector<M::Lane, S> {
-    for level in (0..vectors.len().trailing_zeros()).rev() {
-        for low in 0..1 << level {
-            vectors[low] = M::combine_vectors::<S>(vectors[low], vectors[low + (1 << level)]);
+    unroll!(HALF in [16 8 4 2 1] below MOST_COLUMNS => {
+        if HALF < vectors.len() {
+            for low in 0..HALF {
+                vectors[low] = M::combine_vectors::<S>(vectors[low], vectors[low + HALF]);
+            }
         }
-    }
+    });
     vectors[0]
 }
 
