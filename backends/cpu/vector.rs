@@ -111,7 +111,7 @@ pub fn slide<S: Simd, V: SimdBase<S, ByteVector = S::u8s>, const STEP: usize>(
 }
 
 /// The upper half of `earlier`, then the lower half of `later`, on AVX2. Given an intrinsic, LLVM
-/// would use `vpermq`, which takes AMD's CPUs twice as long.
+/// would use `vpermq`, which takes Zen 3 twice as long.
 #[inline(always)]
 pub fn middle_halves<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(
     _simd: S,
