@@ -118,7 +118,7 @@ impl<S: Simd, M: Monoid> Row<S, M> {
                 let earlier = std::mem::replace(&mut self.blocks[STEP], windows);
                 // On AVX2 a load is cheaper than the first slide. In place, the input before these
                 // vectors has been overwritten.
-                let behind = if const { Self::SWAPS_HALVES && STEP == 0 && AT > 0 } {
+                let behind = if const { Self::SWAPS_HALVES && STEP == 0 && AT != 0 } {
                     let values = &input[AT * Self::LANES - 1..][..Self::LANES];
                     self.monoid.encode_vector::<S>(SimdBase::from_slice(self.simd, values))
                 } else {
