@@ -194,7 +194,8 @@ impl<'a> Expander<'a> {
                 let path = &record.path;
                 self.record(fields.collect(), record.rest.as_deref(), |values| {
                     let rest = values.get(members.len()).map(|rest| quote!(..#rest));
-                    quote!(#path { #(#members: #values,)* #rest })
+                    // Without the parentheses, clippy blames the caller for `name: name`.
+                    quote!(#path { #(#members: (#values),)* #rest })
                 })?
             }
             Expr::Array(array) => {
