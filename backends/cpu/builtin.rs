@@ -123,7 +123,7 @@ impl<M: Monoid> ChunkScan<M::Lane> for Kernel<M> {
 
     fn start(&self) -> Option<M::Lane> {
         // The first chunk's carry includes it.
-        Some(self.carry).filter(|_| !M::ANY_ORDER)
+        (!M::ANY_ORDER).then_some(self.carry)
     }
 
     fn combine(&self, left: M::Lane, right: M::Lane) -> M::Lane {

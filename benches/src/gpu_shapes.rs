@@ -342,7 +342,7 @@ impl Bench<'_> {
             values[..1]
                 .iter()
                 .copied()
-                .chain(values.windows(2).map(|pair| pair[0].max(pair[1])))
+                .chain(values.array_windows().map(|[left, right]| left.max(*right)))
                 .collect()
         };
         self.writing(

@@ -81,10 +81,10 @@ impl Grid {
 }
 
 pub fn segment_sums<T: Value>(values: &[T], offsets: &[u32]) -> Vec<T> {
-    let sum = |ends: &[u32]| {
-        values[ends[0] as usize..ends[1] as usize].iter().fold(T::zero(), |a, b| a + *b)
+    let sum = |&[start, end]: &[u32; 2]| {
+        values[start as usize..end as usize].iter().fold(T::zero(), |a, b| a + *b)
     };
-    offsets.windows(2).map(sum).collect()
+    offsets.array_windows().map(sum).collect()
 }
 
 pub fn dot(x: &[f32], y: &[f32]) -> f64 {

@@ -22,7 +22,7 @@ fn members_along(shape: &[usize], axis: usize) -> Members {
 }
 
 fn members_between(offsets: &[u32]) -> Members {
-    offsets.windows(2).map(|pair| (pair[0] as usize..pair[1] as usize).collect()).collect()
+    offsets.array_windows().map(|&[start, end]| (start as usize..end as usize).collect()).collect()
 }
 
 /// An affine map in 16-bit halves: four bytes, and it does not commute.
@@ -67,10 +67,10 @@ fn check_lines<D: Division>(
     let [mut inclusive, mut exclusive, mut left, mut right] =
         std::array::from_fn(|_| input.clone());
     for line in swept {
-        for pair in line.windows(2) {
-            inclusive[pair[1]] = naive_then(inclusive[pair[0]], input[pair[1]]);
-            left[pair[1]] = input[pair[1]].wrapping_sub(input[pair[0]]);
-            right[pair[0]] = input[pair[0]].wrapping_sub(input[pair[1]]);
+        for &[before, at] in line.array_windows() {
+            inclusive[at] = naive_then(inclusive[before], input[at]);
+            left[at] = input[at].wrapping_sub(input[before]);
+            right[before] = input[before].wrapping_sub(input[at]);
         }
         line.iter().fold(INIT, |total, at| {
             naive_then(total, std::mem::replace(&mut exclusive[*at], total))
@@ -239,8 +239,8 @@ fn sums_and_positions_of_bytes_and_doubles() {
             let mut running = doubles.clone();
             members
                 .iter()
-                .flat_map(|line| line.windows(2))
-                .for_each(|pair| running[pair[1]] += running[pair[0]]);
+                .flat_map(|line| line.array_windows())
+                .for_each(|&[before, at]| running[at] += running[before]);
             for q in compiling_queues() {
                 let (mut low_bytes, mut scanned) = (vec![0u8; members.len()], doubles.clone());
                 q.along(&shape, axis).sum(&bytes, &mut low_bytes).unwrap();
