@@ -39,6 +39,12 @@ mod tiles;
 pub(crate) mod tuning;
 mod vendor;
 
+// Only some backends need these, and Cargo would warn of them in a build without those.
+#[cfg(target_os = "linux")]
+use libc as _;
+#[cfg(any(target_os = "linux", windows))]
+use {etcetera as _, libloading as _, xxhash_rust as _};
+
 pub(crate) use context::{Context, Options};
 pub(crate) use fault::Fault;
 pub(crate) use kernels::Job;
