@@ -8,13 +8,18 @@ pub const CHUNK_BYTES: usize = 128 << 10;
 
 /// So much of an input, and its output, stays in a core's cache between two sweeps.
 const CACHED_BYTES: usize = 1 << 20;
+#[cfg(target_arch = "x86_64")]
+const FAST_SHARED_BYTES: usize = 8 << 20;
 
-/// The same for a team. CPUs that stop at AVX2 have small caches of their own, and a fast shared one.
+/// The same for a team. The shared cache is fast on CPUs that stop at AVX2, and on AMD's, which alone
+/// have SSE4a.
 #[inline]
 pub fn cached_bytes(level: Level, threads: usize) -> usize {
     let shared = match level {
         #[cfg(target_arch = "x86_64")]
-        Level::Avx2(_) => 8 << 20,
+        Level::Avx2(_) => FAST_SHARED_BYTES,
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(_) if is_x86_feature_detected!("sse4a") => FAST_SHARED_BYTES,
         _ => 0,
     };
     (threads * CACHED_BYTES).max(shared)
