@@ -9,7 +9,10 @@ use crate::Element;
 use crate::element::order::{Rank, beats, bound, equals};
 use crate::element::{Kind, from_scalars, zeroed};
 use crate::ops::Function;
-use fearless_simd::{Simd, SimdBase, SimdMask, u8x64};
+use fearless_simd::{Bytes, Simd, SimdBase, SimdMask, u8x64, u16x32, u32x16, u64x8};
+
+/// A search passes over this many vectors at a time, until they have what it wants.
+const SKIPPED_VECTORS: usize = 4;
 
 /// Of one or more values.
 #[inline(always)]
@@ -113,7 +116,15 @@ fn search<S: Simd, T: Element>(simd: S, values: &[T], wanted: T, last: bool) -> 
         from_scalars(|kind| if kind.is_float() && is_zero { !kind.top_bit() } else { !0 });
     let care = bytes_of(simd, &[care; WIDEST]);
     let pattern = bytes_of(simd, &[wanted; WIDEST]) & care;
-    for step in (0..values.len()).step_by(lanes) {
+    let (group, mut skipped) = (SKIPPED_VECTORS * lanes, 0);
+    while values.len() - skipped > group {
+        let start = if last { values.len() - skipped - group } else { skipped };
+        if group_has(simd, &values[start..][..group], care, pattern) {
+            break;
+        }
+        skipped += group;
+    }
+    for step in (skipped..values.len()).step_by(lanes) {
         let start = if last { last_start.saturating_sub(step) } else { step.min(last_start) };
         let mut found = (bytes_of(simd, &values[start..]) & care).simd_eq(pattern).to_bitmask();
         for level in 0..size.ilog2() {
@@ -128,6 +139,29 @@ fn search<S: Simd, T: Element>(simd: S, values: &[T], wanted: T, last: bool) -> 
         }
     }
     None
+}
+
+/// Whether any element has the pattern in the bits that are cared for.
+#[inline(always)]
+fn group_has<S: Simd, T: Element>(simd: S, group: &[T], care: u8x64<S>, pattern: u8x64<S>) -> bool {
+    macro_rules! in_lanes_of {
+        ($vector:ident) => {{
+            let pattern: $vector<S> = pattern.bitcast();
+            let mut found = (bytes_of(simd, group) & care).bitcast::<$vector<S>>().simd_eq(pattern);
+            for at in 1..SKIPPED_VECTORS {
+                let bytes = bytes_of(simd, &group[at * WIDEST / size_of::<T>()..]) & care;
+                found |= bytes.bitcast::<$vector<S>>().simd_eq(pattern);
+            }
+            found.any_true()
+        }};
+    }
+    match size_of::<T>() {
+        1 => in_lanes_of!(u8x64),
+        2 => in_lanes_of!(u16x32),
+        4 => in_lanes_of!(u32x16),
+        // Half of a 128-bit integer may match where the whole does not, which only ends the skipping.
+        _ => in_lanes_of!(u64x8),
+    }
 }
 
 #[inline(always)]
