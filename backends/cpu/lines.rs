@@ -114,12 +114,12 @@ pub fn sweep<T: Element, S: Sweep<T>>(
     sweep: &S,
 ) {
     let init = sweep.start().init();
-    let rewrite = |chunk: usize, mut carry: Option<T>| {
+    let rewrite = |chunk: usize, carry: Option<T>| {
         let elements = cuts.elements(chunk);
-        let (mut start, mut ahead) = (elements.start, ReadAhead::new(flow.feed.array_bytes()));
+        let (first, bytes) = (elements.start, flow.feed.array_bytes());
         // SAFETY: chunks are disjoint, and each is rewritten once, when no thread reads another.
         unsafe {
-            flow.rewrite(&mut Stage::default(), elements, |mut pass| {
+            flow.rewrite(&mut Stage::default(), elements, |pass| {
                 dispatch!(level, _simd => {
                     if let Some(row @ 2..=4) = cuts.whole_rows() {
                         match row {
@@ -129,6 +129,9 @@ pub fn sweep<T: Element, S: Sweep<T>>(
                         }
                         return init;
                     }
+                    // What the closure captures stays in memory, and these must be in registers.
+                    let (mut pass, mut carry, mut start) = (pass.rebuilt(), carry, first);
+                    let mut ahead = ReadAhead::new(bytes);
                     cuts.for_each_end(chunk, #[inline(always)] |end, _| {
                         let part = pass.take(end - std::mem::replace(&mut start, end));
                         if !part.is_empty() {
