@@ -3,16 +3,13 @@
 
 use super::Level;
 use super::level::dispatch;
-use super::tuning::{LOCATE_BLOCK_BYTES, SHORT};
+use super::tuning::{LOCATE_BLOCK_BYTES, SHORT, SKIPPED_VECTORS};
 use super::vector::{WIDEST, unaligned_head};
 use crate::Element;
 use crate::element::order::{Rank, beats, bound, equals};
 use crate::element::{Kind, from_scalars, zeroed};
 use crate::ops::Function;
 use fearless_simd::{Bytes, Simd, SimdBase, SimdMask, u8x64, u16x32, u32x16, u64x8};
-
-/// A search passes over this many vectors at a time, until they have what it wants.
-const SKIPPED_VECTORS: usize = 4;
 
 /// Of one or more values.
 #[inline(always)]

@@ -80,6 +80,8 @@ pub const STAGE_BYTES: usize = 64 << 10;
 pub const INLINE_FOLD_BYTES: usize = 512;
 /// A search for an extreme reads this much a second time.
 pub const LOCATE_BLOCK_BYTES: usize = 4096;
+/// It passes over this many vectors at a time, until they have what it wants.
+pub const SKIPPED_VECTORS: usize = 4;
 
 /// Columns go in strips this wide, whose totals stay in the first cache. Narrow rows go several abreast,
 /// up to this size.
