@@ -108,7 +108,7 @@ impl Queue {
         if operands.reads_output {
             return Ok(());
         }
-        let staging = Staging::new(&operands)?;
+        let staging = Staging::new(&operands, false)?;
         // SAFETY: the two have one type and length, and the output is borrowed exclusively.
         unsafe { staging.arrays.outputs[0].copy_from(staging.arrays.inputs[0]) }?;
         staging.finish()

@@ -44,6 +44,16 @@ impl<'a> Home<'a> {
         matches!(self, Self::Host | Self::Device(Device { gpu: None, .. }))
     }
 
+    /// Whether it is on the host and not in one piece, but is as quick to read in order as any way.
+    #[inline(always)]
+    pub fn has_gaps(self) -> bool {
+        #[cfg(feature = "ndarray")]
+        if let Self::Scattered(array) = self {
+            return array.is_in_order();
+        }
+        false
+    }
+
     /// What the address is an offset into, or null.
     pub fn base(self) -> *const () {
         match self {

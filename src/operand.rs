@@ -178,6 +178,7 @@ macro_rules! references {
             type Value = I::Value;
             const ARRAYS: usize = I::ARRAYS;
             const IS_PLAIN: bool = I::IS_PLAIN;
+            const MAY_HAVE_GAPS: bool = I::MAY_HAVE_GAPS;
 
             #[inline(always)]
             fn as_plain<'a>(&'a self, output: Option<Slice<'a, I::Value>>) -> Option<Slice<'a, I::Value>> {

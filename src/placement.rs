@@ -34,6 +34,8 @@ pub struct Operands<'a> {
     pub reads_output: bool,
     /// Whether the call has one array on each side, and may as well run in place.
     pub may_share: bool,
+    /// Whether the first input has gaps, and the CPU's feed copies it a block at a time.
+    pub feeds_past_gaps: bool,
 }
 
 /// The operands, where the call runs.
@@ -96,6 +98,7 @@ impl<'a> Operands<'a> {
             role: Role::Forward,
             reads_output: false,
             may_share: false,
+            feeds_past_gaps: false,
         }
     }
 
@@ -110,6 +113,13 @@ impl<'a> Operands<'a> {
     #[inline]
     pub fn add_source<S: Source>(&mut self, source: &'a S) -> Result<()> {
         source.list_inputs(self)
+    }
+
+    /// Lists the call's first input. If it has gaps, the CPU must read it through `with_feed`.
+    #[inline]
+    pub fn add_fed<S: Source>(&mut self, source: &'a S) -> Result<()> {
+        self.feeds_past_gaps = with_gaps(source).is_some();
+        self.add_source(source)
     }
 
     #[inline]
@@ -224,7 +234,7 @@ impl<'a> Operands<'a> {
         if !is_near_gpu && self.arrays.are_in_host_memory() {
             return on_cpu(&self.arrays.addresses()).map(Some);
         }
-        let mut staging = Staging::new(self)?;
+        let mut staging = Staging::new(self, self.feeds_past_gaps && job.is_none())?;
         let result = match job {
             None => {
                 staging.move_to_host(self)?;
@@ -237,6 +247,12 @@ impl<'a> Operands<'a> {
         }?;
         staging.finish().map(|()| Some(result))
     }
+}
+
+#[inline(always)]
+fn with_gaps<S: Source>(source: &S) -> Option<Untyped<'_>> {
+    let array = if const { S::MAY_HAVE_GAPS } { source.as_plain(None) } else { None };
+    array.filter(|array| array.home.has_gaps()).map(|array| array.untyped())
 }
 
 impl Queue {
@@ -261,7 +277,8 @@ impl Queue {
     /// Calls `read` with `source` as the CPU's kernels take it.
     ///
     /// # Safety
-    /// `arrays` must start with the host addresses of the arrays that it listed, whose length is `len`.
+    /// From `first_slot` on, `addresses` must have the host addresses of the arrays that it listed,
+    /// whose length is `len`. One with gaps needs none.
     #[inline(always)]
     pub(crate) unsafe fn with_feed<S: Source, R>(
         &self,
@@ -271,7 +288,15 @@ impl Queue {
         output_is_reversed: impl Fn() -> bool + Sync,
         read: impl FnOnce(Feed<'_, S::Value>) -> R,
     ) -> R {
+        let has_gaps = with_gaps(source).is_some();
         let fill = |range: Range<usize>, to: *mut u8| {
+            #[cfg(feature = "ndarray")]
+            if let Some(crate::home::Home::Scattered(array)) =
+                with_gaps(source).map(|array| array.home)
+            {
+                // SAFETY: as below.
+                return unsafe { array.gather(range.start, range.len(), to) };
+            }
             // A copy, which LLVM can tell that the loop leaves alone.
             let (addresses, reversed) = (*addresses, &output_is_reversed);
             // SAFETY: a feed asks only for positions within `len`, and gives room for them.
@@ -290,7 +315,7 @@ impl Queue {
                 );
             }
         };
-        let is_array = S::IS_PLAIN && !output_is_reversed();
+        let is_array = S::IS_PLAIN && !has_gaps && !output_is_reversed();
         // SAFETY: `fill` writes each element that it is asked for, and a plain source is its array.
         read(unsafe {
             Feed::new(len, &fill).of_array(is_array.then(|| addresses.inputs[first_slot]))

@@ -126,7 +126,7 @@ impl Queue {
         op: &impl Associative<T>,
     ) -> Result<Option<Total<T>>> {
         let mut operands = Operands::new(self);
-        operands.add_source(input)?;
+        operands.add_fed(input)?;
         let (len, join) = (operands.len(), |a: T, b: T| op.apply(a, b));
         // Integers from a lazy input are read faster in pairwise pages, whose size follows the input's.
         let builtin = op.builtin().filter(Builtin::is_associative);
@@ -145,17 +145,21 @@ impl Queue {
         };
         // SAFETY: these are the listed arrays, on the host, and of that length.
         let on_cpu = |addresses: &Addresses| unsafe {
-            Ok(Total::OnHost(if const { I::IS_PLAIN } {
-                self.fold(std::slice::from_raw_parts(addresses.inputs[0].cast(), len), op)
-            } else {
-                self.with_feed(
-                    input,
-                    (addresses, 0),
-                    len,
-                    || false,
-                    |feed| feed.reduce(|block| self.fold(block, op), join),
-                )
-            }))
+            Ok(Total::OnHost(
+                if const { I::IS_PLAIN }
+                    && !(const { I::MAY_HAVE_GAPS } && operands.feeds_past_gaps)
+                {
+                    self.fold(std::slice::from_raw_parts(addresses.inputs[0].cast(), len), op)
+                } else {
+                    self.with_feed(
+                        input,
+                        (addresses, 0),
+                        len,
+                        || false,
+                        |feed| feed.reduce(|block| self.fold(block, op), join),
+                    )
+                },
+            ))
         };
         // SAFETY: the parts have the described kernel, and the listed arrays and the ends on their GPU.
         let on_gpu = |gpu: &Gpu, parts: Parts<'_>| unsafe {
@@ -214,7 +218,7 @@ impl Queue {
             return Ok(Some(fold(values)));
         }
         let mut operands = Operands::new(self);
-        operands.add_source(input)?;
+        operands.add_fed(input)?;
         // SAFETY: these are the listed arrays, on the host, and of that length.
         let on_cpu = |addresses: &Addresses| unsafe {
             Ok(self.with_feed(

@@ -109,7 +109,9 @@ impl Queue {
         };
         // SAFETY: these are the listed arrays, on the host. Plain ones are equal or disjoint.
         let on_cpu = |addresses: &Addresses| unsafe {
-            if const { S::IS_PLAIN && K::IS_PLAIN } {
+            if const { S::IS_PLAIN && K::IS_PLAIN }
+                && !(const { S::MAY_HAVE_GAPS } && operands.feeds_past_gaps)
+            {
                 algorithm.on_cpu(Pass::new(
                     addresses.inputs[0].cast(),
                     addresses.outputs[0].cast(),
@@ -213,7 +215,7 @@ impl<'a> Operands<'a> {
     ) -> Result<Self> {
         let mut operands = Self::new(queue);
         sink.list_outputs(&mut operands)?;
-        operands.add_source(source)?;
+        operands.add_fed(source)?;
         operands.expect_outputs(operands.len())?;
         Ok(operands)
     }

@@ -39,6 +39,8 @@ pub trait Source: Sync {
     const ARRAYS: usize;
     /// Whether it is one array, read as it is.
     const IS_PLAIN: bool = false;
+    /// Whether that array can be one for which `Home::has_gaps` holds.
+    const MAY_HAVE_GAPS: bool = false;
 
     #[inline(always)]
     fn as_plain<'a>(
@@ -106,11 +108,12 @@ impl<T: Element> Sink for SliceMut<'_, T> {
 
 /// Implements `Source` for a type that is one array, given a slice of it.
 macro_rules! array_source {
-    ([$($generics:tt)*] $container:ty, |$this:ident| $view:expr) => {
+    ([$($generics:tt)*] $container:ty, |$this:ident| $view:expr $(, $more:item)?) => {
         impl<$($generics)*> $crate::source::Source for $container {
             type Value = T;
             const ARRAYS: usize = 1;
             const IS_PLAIN: bool = true;
+            $($more)?
 
             #[inline(always)]
             fn as_plain<'s>(&'s self, _: Option<$crate::Slice<'s, T>>) -> Option<$crate::Slice<'s, T>> {

@@ -39,8 +39,9 @@ pub struct Parts<'s> {
 }
 
 impl<'a> Staging<'a> {
-    /// Leaves each array in the host's memory or in that of the queue's own stream.
-    pub fn new(operands: &Operands<'a>) -> Result<Self> {
+    /// Leaves each array in the host's memory or in that of the queue's own stream, but the first
+    /// input where it is if `leaves_first`.
+    pub fn new(operands: &Operands<'a>, leaves_first: bool) -> Result<Self> {
         let mut staging = Self {
             arrays: operands.arrays.clone(),
             len: operands.len(),
@@ -53,14 +54,14 @@ impl<'a> Staging<'a> {
             // SAFETY: listing checked its home.
             *array = unsafe { staging.loan.take(*array) }?;
         }
-        staging.copy_to(Home::Host, operands, |array| {
-            !array.home.is_on_gpu() && !array.home.is_host_memory()
+        staging.copy_to(Home::Host, operands, |slot, array| {
+            !array.home.is_on_gpu() && !array.home.is_host_memory() && (slot > 0 || !leaves_first)
         })?;
         Ok(staging)
     }
 
     pub fn move_to_host(&mut self, operands: &Operands<'a>) -> Result<()> {
-        self.copy_to(Home::Host, operands, |array| array.home.is_on_gpu())
+        self.copy_to(Home::Host, operands, |_, array| array.home.is_on_gpu())
     }
 
     /// With a `reach`, the call can take large arrays in windows.
@@ -88,7 +89,7 @@ impl<'a> Staging<'a> {
             Windows::plan(gpu, self.len, reach, on_host(), operands.reads_output)
         });
         let is_windowed = self.windows.is_some();
-        let is_left = |array: &Untyped<'_>| {
+        let is_left = |_, array: &Untyped<'_>| {
             array.home.is_host_memory() && (!is_windowed || array.role == Role::Table)
         };
         self.copy_to(Home::Device(operands.queue.device()), operands, is_left)
@@ -121,11 +122,11 @@ impl<'a> Staging<'a> {
         &mut self,
         home: Home<'a>,
         operands: &Operands<'a>,
-        is_misplaced: impl Fn(&Untyped<'a>) -> bool,
+        is_misplaced: impl Fn(usize, &Untyped<'a>) -> bool,
     ) -> Result<()> {
         let (first, inputs) = (self.copies.len(), self.arrays.inputs.len());
         for (slot, array) in
-            self.arrays.iter_mut().enumerate().filter(|(_, array)| is_misplaced(array))
+            self.arrays.iter_mut().enumerate().filter(|(slot, array)| is_misplaced(*slot, array))
         {
             let (is_output, copies) = (slot >= inputs, &mut self.copies);
             let may_share = is_output && operands.may_share;

@@ -1,4 +1,5 @@
-//! ndarray's arrays and views as operands, in row-major order. One in another layout is copied.
+//! ndarray's arrays and views as operands, in row-major order. One in another layout is copied,
+//! whole or a block at a time.
 
 use crate::buffer::Storage;
 use crate::cpu::{BYTES_PER_THREAD, team};
@@ -13,8 +14,13 @@ use std::sync::Mutex;
 /// Both sides of a block fit the first cache, whichever way each is laid out.
 const BLOCK_BYTES: usize = 16 << 10;
 const TASK_BYTES: usize = 256 << 10;
+/// Up to this many elements, a loop is quicker than a call of `memcpy`.
+const SHORT_ROW: usize = 4;
 
 pub trait Scattered: Sync {
+    /// Whether each axis has a longer stride than those after it.
+    fn is_in_order(&self) -> bool;
+
     /// # Safety
     /// `to` must be room for `len` elements, which the array must have after its `first`.
     unsafe fn gather(&self, first: usize, len: usize, to: *mut u8);
@@ -25,14 +31,19 @@ pub trait Scattered: Sync {
 }
 
 impl<T: Element, S: Data<Elem = T> + Sync, D: Dimension> Scattered for ArrayBase<S, D> {
+    fn is_in_order(&self) -> bool {
+        let axes = self.shape().iter().zip(self.strides()).filter(|(len, _)| **len > 1);
+        axes.map(|(_, stride)| stride.unsigned_abs()).chain([0]).is_sorted_by(|a, b| a > b)
+    }
+
     unsafe fn gather(&self, first: usize, len: usize, to: *mut u8) {
         // SAFETY: passed on to the caller.
         let slots = unsafe { std::slice::from_raw_parts_mut(to.cast::<MaybeUninit<T>>(), len) };
         if len < self.len() {
-            return slots
-                .iter_mut()
-                .zip(self.iter().skip(first))
-                .for_each(|(slot, value)| _ = slot.write(*value));
+            // SAFETY: these are the array's own layout, and the caller keeps within its elements.
+            return unsafe {
+                read_range(self.as_ptr(), self.shape(), self.strides(), first, slots)
+            };
         }
         assign(
             ArrayViewMut::from_shape(self.raw_dim(), slots).expect("it has room for them"),
@@ -58,6 +69,51 @@ impl<T: Element, S: Data<Elem = T> + Sync, D: Dimension> Scattered for ArrayBase
                 .for_each(|(own, stride)| *own = stride.unsigned_abs());
             let shape = ndarray::ShapeBuilder::strides(to.raw_dim(), strides);
             assign(ArrayViewMut::from_shape_ptr(shape, to.as_ptr().cast_mut()), from);
+        }
+    }
+}
+
+/// Copies elements in row-major order, from number `first` on.
+///
+/// # Safety
+/// `origin` must be the first element of an array of that layout, which has all those elements.
+unsafe fn read_range<T: Element>(
+    origin: *const T,
+    shape: &[usize],
+    strides: &[isize],
+    first: usize,
+    mut slots: &mut [MaybeUninit<T>],
+) {
+    let size: usize = shape.iter().skip(1).product();
+    let stride = strides.first().copied().unwrap_or(0);
+    let part_at = |index: usize| origin.wrapping_offset(index as isize * stride);
+    // SAFETY: each index is within its axis, since each element is within the array.
+    unsafe {
+        if size <= 1 {
+            return read_row(part_at(first), stride, slots);
+        }
+        let (mut index, mut skipped) = (first / size, first % size);
+        while let Some(part @ [_, ..]) = slots.split_off_mut(..slots.len().min(size - skipped)) {
+            match strides[1..] {
+                [inner] => read_row(part_at(index).offset(skipped as isize * inner), inner, part),
+                _ => read_range(part_at(index), &shape[1..], &strides[1..], skipped, part),
+            }
+            (index, skipped) = (index + 1, 0);
+        }
+    }
+}
+
+/// # Safety
+/// From `from` on, there must be an element at each stride for each slot.
+#[inline(always)]
+unsafe fn read_row<T: Element>(from: *const T, stride: isize, slots: &mut [MaybeUninit<T>]) {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        if stride == 1 && slots.len() > SHORT_ROW {
+            return from.copy_to_nonoverlapping(slots.as_mut_ptr().cast(), slots.len());
+        }
+        for (at, slot) in slots.iter_mut().enumerate() {
+            slot.write(from.offset(at as isize * stride).read());
         }
     }
 }
@@ -129,7 +185,7 @@ fn view_mut_of<T: Element, S: DataMut<Elem = T> + Sync, D: Dimension>(
     unsafe { SliceMut::new(address, len, home) }
 }
 
-array_source!([T: Element, S: Data<Elem = T> + Sync, D: Dimension] ArrayBase<S, D>, |array| view_of(array));
+array_source!([T: Element, S: Data<Elem = T> + Sync, D: Dimension] ArrayBase<S, D>, |array| view_of(array), const MAY_HAVE_GAPS: bool = true;);
 
 impl<T: Element, S: Data<Elem = T> + Sync, D: Dimension> Input for ArrayBase<S, D> {
     type Item = T;

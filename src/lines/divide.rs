@@ -43,7 +43,7 @@ impl<I: Input, K: Sink, R: Reduction<I::Item, Total = K::Value>> Call<'_, I, K, 
     pub fn operands(&self) -> Result<Operands<'_>> {
         let mut operands = Operands::new(self.queue);
         self.sink.list_outputs(&mut operands)?;
-        operands.add_source(&self.input)?;
+        operands.add_fed(&self.input)?;
         Ok(operands)
     }
 

@@ -19,10 +19,11 @@ fn check_layout(shape: [usize; 3], steps: [isize; 3], order: usize, axis: Axis) 
         let (mut own, mut theirs) = (whole.clone(), whole.clone());
         let (mut x, mut expected) = (view(&mut own, steps, order), view(&mut theirs, steps, order));
         assert_eq!(q.along_axis(axis).sum(&x).unwrap(), x.sum_axis(axis));
-        assert_eq!(
-            q.cumsum(&x).unwrap().to_vec(),
-            Queue::cpu().cumsum(x.iter().copied().collect::<Vec<_>>()).unwrap()
-        );
+        let (cpu, flat) = (Queue::cpu(), x.iter().copied().collect::<Vec<_>>());
+        assert_eq!(q.cumsum(&x).unwrap().to_vec(), cpu.cumsum(&flat).unwrap());
+        assert_eq!(q.differences(&x).unwrap().to_vec(), cpu.differences(&flat).unwrap());
+        assert_eq!(q.sum(&x), Ok(x.sum()));
+        assert_eq!(q.max_loc(&x, Ties::Last), cpu.max_loc(&flat, Ties::Last));
 
         expected.accumulate_axis_inplace(axis, |before, own| *own += before);
         assert_eq!(q.along_axis(axis).cumsum(&x).unwrap(), expected);
@@ -49,8 +50,12 @@ proptest! {
 }
 
 #[test]
-fn a_large_view_is_copied_on_several_threads() {
-    pool(3).install(|| check_layout([130, 70, 90], [-1, 2, 1], 5, Axis(1)));
+fn large_views_are_read_on_several_threads() {
+    pool(3).install(|| {
+        check_layout([130, 70, 90], [-1, 2, 1], 5, Axis(1));
+        check_layout([130, 70, 90], [1, -2, 1], 0, Axis(2));
+        check_layout([3, 1, 300_001], [1, 1, -3], 0, Axis(0));
+    });
 }
 
 #[test]
