@@ -113,6 +113,7 @@ fn every_axis_of_many_shapes() {
         &[2, 30_001, 36],
         &[40_001, 63],
         &[40, 2050, 2],
+        &[2, 24_001, 67],
     ];
     for shape in shapes {
         for axis in 0..shape.len() {
@@ -225,7 +226,9 @@ fn a_reduction_by_key_gives_keys_and_their_count() {
 
 #[test]
 fn sums_and_positions_of_bytes_and_doubles() {
-    for shape in [[300, 5], [40, 1000], [3, 50_001], [20_000, 16], [70_001, 3]] {
+    for shape in
+        [[300, 5], [40, 1000], [3, 50_001], [20_000, 16], [70_001, 3], [3000, 131], [900, 96]]
+    {
         let bytes = data::<u8>(shape[0] * shape[1]);
         let doubles: Vec<f64> = bytes.iter().map(|byte| f64::from(*byte)).collect();
         for axis in 0..2 {
@@ -248,6 +251,10 @@ fn sums_and_positions_of_bytes_and_doubles() {
                     low_bytes.iter().zip(&expected).all(|(found, sum)| *found == *sum as u64 as u8),
                     "{q:?}, {shape:?}, {axis}"
                 );
+                let mut low_running = bytes.clone();
+                q.along(&shape, axis).inclusive_scan(InPlace, &mut low_running, Sum).unwrap();
+                let wrapped: Vec<u8> = running.iter().map(|sum| *sum as u64 as u8).collect();
+                assert_same(&low_running, &wrapped, || format!("{q:?}, {shape:?}, {axis}"));
                 let mut at = vec![0u32; members.len()];
                 q.along(&shape, axis).max_loc(&bytes, &mut at, Ties::Last).unwrap();
                 assert_same(&at, &last_greatest, || format!("{q:?}, {shape:?}, {axis}"));
