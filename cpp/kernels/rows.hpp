@@ -13,10 +13,12 @@ namespace scanfold {
 template <int W, class Op, class In, class Out>
 struct Rows {
   using T = typename Op::Value;
-  // A lane holds packs as they are in memory, and maps their elements as it folds them.
+  // A lane holds packs as they are in memory, and maps their elements as it folds them. With
+  // large totals, so many elements would take long to compile.
   template <class Level>
   struct Held {
-    using Input = typename MappedLate<Level>::Input;
+    using Source = typename Either<kBytes<T> <= 24, MappedLate<Level>, AsItIs<Level>>::Type;
+    using Input = typename Source::Input;
     static constexpr int K = kFoldCount<Input>, kBytesWanted = kSame<Level, In> ? 64 : 256;
     static constexpr int R =
         kBatch<Input, K, kBytesWanted, kClamp<256 / (K * kBytes<typename Input::Value>), 1, 4>>;
@@ -33,7 +35,7 @@ struct Rows {
 
   template <class Level>
   static SF_DEVICE void run_on(const Thread<W>& thread, const sf_args& args) {
-    using Source = MappedLate<Level>;
+    using Source = typename Held<Level>::Source;
     constexpr int K = Held<Level>::K, R = Held<Level>::R;
     const Op op{args};
     const sf_lines& lines = args.lines;
