@@ -8,7 +8,7 @@ use super::staged::{Feed, Flow, Stage};
 use super::streaming::ReadAhead;
 use super::sweep::Sweep;
 use super::team::{self, Threads};
-use super::tuning::LEAST_SHARES;
+use super::tuning::{LEAST_SHARES, SHORT_ROW};
 use super::{Level, Pass};
 use crate::Element;
 use crate::reduction::Reduction;
@@ -45,17 +45,22 @@ pub fn reduce<V: Element, R: Reduction<V>>(
         let (elements, mut stage) = (cuts.elements(chunk), Stage::default());
         let values = feed.view(&mut stage, elements.clone());
         dispatch!(level, _simd => {
-            if let Some(row) = cuts.whole_rows().filter(|row| *row <= 4) {
-                let first = elements.start / row;
+            let mut ahead = ReadAhead::new(feed.array_bytes());
+            if let Some(row @ ..SHORT_ROW) = cuts.whole_rows() {
+                let (first, ahead) = (elements.start / row, &mut ahead);
+                // Each arm is compiled for its own lengths, and so needs no test of them in each row.
                 match row {
-                    1 => fold_rows::<_, _, 1>(level, values, first, reduction, put),
-                    2 => fold_rows::<_, _, 2>(level, values, first, reduction, put),
-                    3 => fold_rows::<_, _, 3>(level, values, first, reduction, put),
-                    _ => fold_rows::<_, _, 4>(level, values, first, reduction, put),
+                    1 => fold_rows(level, values, 1, first, reduction, put, None),
+                    2 => fold_rows(level, values, 2, first, reduction, put, None),
+                    3 => fold_rows(level, values, 3, first, reduction, put, None),
+                    4 => fold_rows(level, values, 4, first, reduction, put, None),
+                    5..8 => fold_rows(level, values, row, first, reduction, put, None),
+                    8..16 => fold_rows(level, values, row, first, reduction, put, Some(ahead)),
+                    _ => fold_rows(level, values, row, first, reduction, put, Some(ahead)),
                 }
                 return Edges { head: None, tail: None };
             }
-            let (mut start, mut head, mut ahead) = (0, None, ReadAhead::new(feed.array_bytes()));
+            let (mut start, mut head) = (0, None);
             cuts.for_each_end(chunk, #[inline(always)] |end, line| {
                 let part = &values[std::mem::replace(&mut start, end - elements.start)..start];
                 ahead.before(part);
@@ -79,16 +84,21 @@ pub fn reduce<V: Element, R: Reduction<V>>(
     });
 }
 
-/// The shortest rows cost more in their loop than in their elements, unless the length is constant.
+/// Short rows would cost more in the loop over any lines than in their elements.
 #[inline(always)]
-fn fold_rows<V: Element, R: Reduction<V>, const ROW: usize>(
+fn fold_rows<V: Element, R: Reduction<V>>(
     level: Level,
     values: &[V],
+    row: usize,
     first: usize,
     reduction: &R,
     put: impl Fn(usize, Option<R::Total>),
+    mut ahead: Option<&mut ReadAhead>,
 ) {
-    for (line, row) in values.as_chunks::<ROW>().0.iter().enumerate() {
+    for (line, row) in values.chunks_exact(row).enumerate() {
+        if let Some(ahead) = &mut ahead {
+            ahead.before(row);
+        }
         put(first + line, Some(reduction.fold(level, row)));
     }
 }

@@ -3,7 +3,7 @@
 
 use super::Level;
 use super::level::dispatch;
-use super::tuning::{LOCATE_BLOCK_BYTES, SHORT, SKIPPED_VECTORS};
+use super::tuning::{LOCATE_BLOCK_BYTES, SKIPPED_VECTORS};
 use super::vector::{WIDEST, unaligned_head};
 use crate::Element;
 use crate::element::order::{Rank, beats, bound, equals};
@@ -11,12 +11,15 @@ use crate::element::{Kind, from_scalars, zeroed};
 use crate::ops::Function;
 use fearless_simd::{Bytes, Simd, SimdBase, SimdMask, u8x64, u16x32, u32x16, u64x8};
 
+/// Fewer elements than this have a bit each in one word.
+const FEW: usize = u64::BITS as usize;
+
 /// Of one or more values.
 #[inline(always)]
 pub fn locate<T: Element, const LARGEST: bool>(level: Level, values: &[T], last: bool) -> usize {
     let found = match size_of::<T>() {
         _ if T::KIND.is_none() => None,
-        _ if values.len() < SHORT => among_few::<T, LARGEST>(values, last),
+        _ if values.len() < FEW => among_few::<T, LARGEST>(values, last),
         ..=4 => in_blocks::<T, LARGEST, 32>(level, values, last),
         _ => in_blocks::<T, LARGEST, 16>(level, values, last),
     };
@@ -39,9 +42,8 @@ fn better<T: Element, const LARGEST: bool>(best: T, value: T) -> T {
 /// A loop that stopped at the best value would be mispredicted.
 #[inline(always)]
 fn among_few<T: Element, const LARGEST: bool>(values: &[T], last: bool) -> Option<usize> {
-    const { assert!(SHORT <= u32::BITS as usize) };
     let best = values.iter().copied().fold(bound::<T, LARGEST>(), better::<T, LARGEST>);
-    let bit = |(at, value): (usize, &T)| u32::from(equals(*value, best)) << at;
+    let bit = |(at, value): (usize, &T)| u64::from(equals(*value, best)) << at;
     let found = values.iter().enumerate().map(bit).fold(0, |found, bit| found | bit);
     (found != 0).then(|| if last { found.ilog2() } else { found.trailing_zeros() } as usize)
 }

@@ -76,6 +76,8 @@ pub fn is_large(bytes: usize) -> bool {
 pub const BLOCK_BYTES: usize = 8 << 10;
 pub const STAGE_BYTES: usize = 64 << 10;
 
+/// Shorter rows are reduced in loops of their own.
+pub const SHORT_ROW: usize = 64;
 /// A shorter line is folded in the loop over lines, and a longer one by a call to its kernel.
 pub const INLINE_FOLD_BYTES: usize = 512;
 /// A search for an extreme reads this much a second time.
