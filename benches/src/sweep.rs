@@ -182,6 +182,8 @@ impl<'a> Sweep<'a> {
         cell: impl Fn(&Queue, usize, P) -> Result<(f64, [usize; 2])>,
     ) -> Result<()> {
         if is_wanted(&self.words, name) {
+            // A shared machine's bandwidth drifts within minutes.
+            self.floors.clear();
             let ratio = |(width, made): (usize, P)| {
                 let (seconds, [extra, written]) = cell(&self.q, width, made)?;
                 Ok(seconds
