@@ -187,10 +187,11 @@ impl Context {
     }
 }
 
-/// `widths` is a sum of powers of two.
+/// `widths` is a sum of powers of two. Intel's devices have several, and at 32 its CPU device fails on
+/// some generated kernels.
 fn choose_width(widths: u32, wanted: Option<u32>) -> Result<u32, String> {
     let usable: Vec<u32> =
-        [32, 16, 64, 8].into_iter().filter(|width| widths & width != 0).collect();
+        [16, 32, 64, 8].into_iter().filter(|width| widths & width != 0).collect();
     usable.iter().copied().find(|width| wanted.is_none_or(|wanted| wanted == *width)).ok_or_else(|| {
         format!("the warp widths that both the device and this build have are {usable:?}; SCANFOLD_SYCL_WIDTHS adds to the build's")
     })
