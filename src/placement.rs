@@ -4,6 +4,7 @@ use crate::cpu::staged::{self, Feed};
 use crate::device::Gpu;
 use crate::gpu::bindings::SF_ARRAYS;
 use crate::gpu::{Job, Program};
+use crate::home::Home;
 use crate::report::record_fallback;
 use crate::source::{Cursor, Source};
 use crate::staging::{Parts, Staging};
@@ -250,9 +251,9 @@ impl<'a> Operands<'a> {
 }
 
 #[inline(always)]
-fn with_gaps<S: Source>(source: &S) -> Option<Untyped<'_>> {
+fn with_gaps<S: Source>(source: &S) -> Option<Home<'_>> {
     let array = if const { S::MAY_HAVE_GAPS } { source.as_plain(None) } else { None };
-    array.filter(|array| array.home.has_gaps()).map(|array| array.untyped())
+    array.map(|array| array.home).filter(|home| home.has_gaps())
 }
 
 impl Queue {
@@ -288,11 +289,11 @@ impl Queue {
         output_is_reversed: impl Fn() -> bool + Sync,
         read: impl FnOnce(Feed<'_, S::Value>) -> R,
     ) -> R {
-        let has_gaps = with_gaps(source).is_some();
+        let with_gaps = with_gaps(source);
         let fill = |range: Range<usize>, to: *mut u8| {
             #[cfg(feature = "ndarray")]
-            if let Some(crate::home::Home::Scattered(array)) =
-                with_gaps(source).map(|array| array.home)
+            if const { S::MAY_HAVE_GAPS }
+                && let Some(Home::Scattered(array)) = with_gaps
             {
                 // SAFETY: as below.
                 return unsafe { array.gather(range.start, range.len(), to) };
@@ -315,7 +316,7 @@ impl Queue {
                 );
             }
         };
-        let is_array = S::IS_PLAIN && !has_gaps && !output_is_reversed();
+        let is_array = S::IS_PLAIN && with_gaps.is_none() && !output_is_reversed();
         // SAFETY: `fill` writes each element that it is asked for, and a plain source is its array.
         read(unsafe {
             Feed::new(len, &fill).of_array(is_array.then(|| addresses.inputs[first_slot]))
