@@ -179,7 +179,11 @@ struct Thread {
   SF_DEVICE u32 index() const { return warp() * Width + lane(); }
   SF_DEVICE u32 lane() const { return item.get_sub_group().get_local_linear_id(); }
   SF_DEVICE u32 warp() const { return item.get_sub_group().get_group_linear_id(); }
-  SF_DEVICE u32 warps() const { return item.get_local_range(0) / Width; }
+  // Without bounds, a loop that steps by the block's size seems endless if that is zero. Intel's
+  // CPU device cannot vectorise a kernel with such a loop.
+  SF_DEVICE u32 warps() const {
+    return sycl::clamp(u32(item.get_local_range(0) / Width), 1u, u32(Width));
+  }
   SF_DEVICE u32 block() const { return item.get_group(0); }
   SF_DEVICE u32 blocks() const { return item.get_group_range(0); }
   SF_DEVICE void barrier() const { sycl::group_barrier(item.get_group()); }

@@ -27,6 +27,7 @@ pub const SF_TO_PIECES: sf_flag = 8192;
 pub const SF_FROM_PIECES: sf_flag = 16384;
 pub const SF_TOTAL_OMITS_INIT: sf_flag = 32768;
 pub const SF_SHORT_TILES: sf_flag = 65536;
+pub const SF_PASS_DESCRIBE: sf_flag = 131072;
 pub type sf_flag = ::std::os::raw::c_uint;
 pub const SF_ADD: sf_operation = 0;
 pub const SF_SUBTRACT: sf_operation = 1;

@@ -187,8 +187,8 @@ impl Context {
     }
 }
 
-/// `widths` is a sum of powers of two. Intel's devices have several, and at 32 its CPU device fails on
-/// some generated kernels.
+/// `widths` is a sum of powers of two. Intel's devices have several, and their lanes share a sub-group's
+/// registers.
 fn choose_width(widths: u32, wanted: Option<u32>) -> Result<u32, String> {
     let usable: Vec<u32> =
         [16, 32, 64, 8].into_iter().filter(|width| widths & width != 0).collect();

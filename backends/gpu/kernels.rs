@@ -127,14 +127,17 @@ impl Context {
         // The call's own stream may be busy, or captured.
         let stream = self.stream().open_beside()?;
         let letter = self.lend_mailbox(|mailbox| {
-            let args =
-                sf_args { output: mailbox.prepare(size_of::<sf_shape>()), ..sf_args::default() };
-            // SAFETY: the kernel writes one shape.
-            unsafe { stream.launch(&describe, 1, 1, &args) }?;
+            let output = mailbox.prepare(size_of::<sf_shape>());
+            let args = sf_args { output, flags: SF_PASS_DESCRIBE, ..sf_args::default() };
+            // SAFETY: the kernel writes one shape at most.
+            unsafe { stream.launch(&describe, 1, self.width, &args) }?;
             mailbox.receive_plain(&stream)
         })?;
         // SAFETY: a letter is longer than a shape, which is integers alone.
         run.shape = unsafe { letter.as_ptr().cast::<sf_shape>().read_unaligned() };
-        Ok(Ok(run))
+        Ok(match run.shape.max_threads {
+            0 => Err(format!("the device's compiler did not give it {} lanes", self.width)),
+            _ => Ok(run),
+        })
     }
 }

@@ -47,6 +47,8 @@ enum sf_flag {
   SF_TOTAL_OMITS_INIT = 32768,
   // Each thread of a scan takes its grain of elements.
   SF_SHORT_TILES = 65536,
+  // A kernel that was compiled at run time only writes its shape.
+  SF_PASS_DESCRIBE = 131072,
 };
 
 typedef enum sf_operation {

@@ -174,10 +174,6 @@ sf_status find_kernel(sf_stream*, const char* name, unsigned width, sf_kernel* k
   return SF_OK;
 }
 
-struct Module {
-  sycl::kernel run, describe;
-};
-
 sf_status load_module(sf_stream* stream, const void* source, sf_kernel* run, sf_kernel* describe) {
 #ifdef SYCL_EXT_ONEAPI_KERNEL_COMPILER
   return attempt([&] {
@@ -190,17 +186,15 @@ sf_status load_module(sf_stream* stream, const void* source, sf_kernel* run, sf_
         stream->queue.get_context(), extension::source_language::sycl,
         std::string(static_cast<const char*>(source)));
     auto built = extension::build(text, extension::properties{extension::build_options{options}});
-    Module* module =
-        new Module{built.ext_oneapi_get_kernel("run"), built.ext_oneapi_get_kernel("describe")};
-    *run = {&module->run, module};
-    *describe = {&module->describe, module};
+    sycl::kernel* kernel = new sycl::kernel(built.ext_oneapi_get_kernel("run"));
+    *run = *describe = {kernel, kernel};
   });
 #else
   return fail(SF_FAILED, "SYCL", "this implementation has no kernel compiler");
 #endif
 }
 
-void unload_module(sf_stream*, void* module) { delete static_cast<Module*>(module); }
+void unload_module(sf_stream*, void* module) { delete static_cast<sycl::kernel*>(module); }
 
 sf_status launch(sf_stream* stream, const sf_kernel* kernel, unsigned blocks, unsigned threads,
                  const sf_args* args) {

@@ -186,6 +186,29 @@ fn runs_of_keys() {
     }
 }
 
+/// A tile of these has fewer words of heads than a warp has lanes.
+#[test]
+fn wide_elements_in_segments_and_runs() {
+    let offsets = [0u32, 2, 2, 700, 701, 3000];
+    let members = members_between(&offsets);
+    let keys: Vec<u8> =
+        members.iter().zip(0..).flat_map(|(line, run)| vec![run; line.len()]).collect();
+    let input = data::<[u32; 12]>(keys.len());
+    let mut running = input.clone();
+    for &[before, at] in members.iter().flat_map(|line| line.array_windows()) {
+        running[at] = running[at].max(running[before]);
+    }
+    let greatest: Vec<_> =
+        members.iter().map(|line| line.last().map_or([0; 12], |at| running[*at])).collect();
+    for q in compiling_queues() {
+        let (mut reduced, mut scanned) = (data(members.len()), input.clone());
+        q.segments(&offsets).reduce(&input, &mut reduced, [0; 12], Max).unwrap();
+        assert_same(&reduced, &greatest, || format!("segments on {q:?}"));
+        q.by_key(&keys).inclusive_scan(InPlace, &mut scanned, Max).unwrap();
+        assert_same(&scanned, &running, || format!("runs on {q:?}"));
+    }
+}
+
 /// More tiles than a GPU has blocks at once.
 #[test]
 fn lines_in_many_tiles() {
