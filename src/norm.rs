@@ -21,11 +21,16 @@ impl Queue {
     #[doc(alias = "NORM2", alias = "nrm2", alias = "norm", alias = "hypot")]
     pub fn norm2<T: Float>(&self, input: impl Selection<Item = T>) -> Result<T> {
         let input = input.filled_with(zeroed());
-        Ok(if const { is_double::<T>() } {
-            scaled_root().evaluate((self.total_of(&input, &scaled_squares())?.unwrap_or_default(),))
-        } else {
-            wide_root().evaluate((self.sum(map(input, wide_square()))?,))
-        })
+        if const { is_double::<T>() } {
+            let sums = self.total_of(&input, &scaled_squares())?.unwrap_or_default();
+            return Ok(scaled_root().evaluate((sums,)));
+        }
+        // Marking each NaN takes as long as squaring, so it waits until there is one.
+        let mut sum = self.sum(map(&input, op!(|value: T| value as f64 * value as f64)))?;
+        if sum.is_nan() {
+            sum = self.sum(map(&input, wide_square()))?;
+        }
+        Ok(wide_root().evaluate((sum,)))
     }
 }
 

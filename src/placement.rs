@@ -49,6 +49,30 @@ pub struct Addresses {
 // SAFETY: these are only numbers. Whoever dereferences one answers for it.
 unsafe impl Sync for Addresses {}
 
+impl Addresses {
+    /// The element of `source` at any position. It holds a copy of the addresses, which LLVM can tell
+    /// that a loop leaves alone.
+    ///
+    /// # Safety
+    /// From `first_slot` on, these must be the host addresses of the arrays that it listed. Their
+    /// length must be `len`, and each position below that.
+    #[inline(always)]
+    pub unsafe fn elements_of<S: Source>(
+        self,
+        source: &S,
+        first_slot: usize,
+        len: usize,
+        output_is_reversed: impl Fn() -> bool + Copy + Sync,
+    ) -> impl Fn(usize) -> S::Value + Copy + Sync {
+        #[inline(always)]
+        move |at| {
+            let (addresses, cursor) = (&self, Cursor::new(at, len, output_is_reversed()));
+            // SAFETY: passed on to the caller.
+            unsafe { source.element_at(&addresses.inputs[first_slot..], cursor) }
+        }
+    }
+}
+
 impl<'a> Arrays<'a> {
     /// Each array, the inputs first, with whether it is an output.
     #[inline]
@@ -298,22 +322,10 @@ impl Queue {
                 // SAFETY: as below.
                 return unsafe { array.gather(range.start, range.len(), to) };
             }
-            // A copy, which LLVM can tell that the loop leaves alone.
-            let (addresses, reversed) = (*addresses, &output_is_reversed);
             // SAFETY: a feed asks only for positions within `len`, and gives room for them.
             unsafe {
-                staged::fill(
-                    self.level,
-                    range,
-                    to,
-                    #[inline(always)]
-                    move |at| {
-                        source.element_at(
-                            &addresses.inputs[first_slot..],
-                            Cursor::new(at, len, reversed()),
-                        )
-                    },
-                );
+                let element = addresses.elements_of(source, first_slot, len, &output_is_reversed);
+                staged::fill(self.level, range, to, element);
             }
         };
         let is_array = S::IS_PLAIN && with_gaps.is_none() && !output_is_reversed();

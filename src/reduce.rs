@@ -145,21 +145,18 @@ impl Queue {
         };
         // SAFETY: these are the listed arrays, on the host, and of that length.
         let on_cpu = |addresses: &Addresses| unsafe {
-            Ok(Total::OnHost(
-                if const { I::IS_PLAIN }
-                    && !(const { I::MAY_HAVE_GAPS } && operands.feeds_past_gaps)
-                {
-                    self.fold(std::slice::from_raw_parts(addresses.inputs[0].cast(), len), op)
-                } else {
-                    self.with_feed(
-                        input,
-                        (addresses, 0),
-                        len,
-                        || false,
-                        |feed| feed.reduce(|block| self.fold(block, op), join),
-                    )
-                },
-            ))
+            let staged = || {
+                let total = |feed: Feed<'_, T>| feed.reduce(|block| self.fold(block, op), join);
+                self.with_feed(input, (addresses, 0), len, || false, total)
+            };
+            Ok(Total::OnHost(if const { !I::IS_PLAIN } {
+                let element = addresses.elements_of(input, 0, len, || false);
+                op.cpu_kernels().reduce_lazy(self.level, len, element, staged)
+            } else if const { I::MAY_HAVE_GAPS } && operands.feeds_past_gaps {
+                staged()
+            } else {
+                self.fold(std::slice::from_raw_parts(addresses.inputs[0].cast(), len), op)
+            }))
         };
         // SAFETY: the parts have the described kernel, and the listed arrays and the ends on their GPU.
         let on_gpu = |gpu: &Gpu, parts: Parts<'_>| unsafe {

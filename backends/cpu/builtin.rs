@@ -3,14 +3,14 @@
 use super::chained::{self, ChunkScan, Chunks, Schedule};
 use super::level::dispatch;
 use super::monoid::Monoid;
-use super::prefix::Prefix;
 use super::simd_scan::{self, Mode};
 use super::staged::Flow;
 use super::tuning::{
-    BYTES_PER_THREAD, PREFETCH_BYTES, READ_BYTES_PER_THREAD, SHORT, cached_bytes, is_large,
+    BYTES_PER_THREAD, CLOSURE_CHUNK, PREFETCH_BYTES, READ_BYTES_PER_THREAD, SHORT, cached_bytes, is_large,
 };
 use super::{Level, Pass, closure, simd_reduce, streaming, team, tiny, unoptimised};
 use crate::call::Start;
+use std::ops::Range;
 
 #[inline]
 pub fn reduce<M: Monoid>(level: Level, monoid: M, input: &[M::Lane]) -> M::Lane {
@@ -54,11 +54,31 @@ fn reduce_in_chunks<M: Monoid>(
     input: &[M::Lane],
     threads: team::Threads,
 ) -> M::Lane {
-    let chunks = Chunks::of::<M::Lane>(input.len());
-    let total = |index: usize| {
-        reduce_chunk(level, monoid, &input[chunks.range(index)], is_large(size_of_val(input)))
+    let total = |range: Range<usize>| {
+        reduce_chunk(level, monoid, &input[range], is_large(size_of_val(input)))
     };
-    Prefix::join(team::map(threads, chunks.count(), total), M::combine)
+    Chunks::of::<M::Lane>(input.len()).total(threads, total, M::combine)
+}
+
+/// Joins elements as they are made, in any order, which spares them a stage.
+#[inline]
+pub fn reduce_lazy<M: Monoid>(
+    level: Level,
+    monoid: M,
+    len: usize,
+    element: impl Fn(usize) -> M::Lane + Copy + Sync,
+) -> M::Lane {
+    let total = |range: Range<usize>| {
+        dispatch!(level, _simd => {
+            let mut total = M::IDENTITY;
+            for at in range {
+                total = M::combine(total, monoid.encode(element(at)));
+            }
+            total
+        })
+    };
+    let threads = team::threads_for(len, CLOSURE_CHUNK, true);
+    monoid.decode(Chunks::of::<M::Lane>(len).total(threads, total, M::combine))
 }
 
 /// Returns the total, with init, as does `scan_staged`.

@@ -112,6 +112,20 @@ impl Chunks {
         let end = self.head + index * self.size;
         (if index == 0 { 0 } else { end - self.size })..end.min(self.len)
     }
+
+    /// The pairwise total of the chunks' totals. One thread takes them all as one.
+    #[inline]
+    pub fn total<A: Copy + Send + Sync>(
+        self,
+        threads: Threads,
+        total: impl Fn(Range<usize>) -> A + Sync,
+        op: impl Fn(A, A) -> A,
+    ) -> A {
+        match threads.count {
+            1 => total(0..self.len),
+            _ => Prefix::join(team::map(threads, self.count(), |index| total(self.range(index))), op),
+        }
+    }
 }
 
 /// The next chunk to take, on a cache line of its own.

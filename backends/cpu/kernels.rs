@@ -21,6 +21,17 @@ pub trait Kernels<T: Element>: Copy + Sync {
     fn reduce_line(self, level: Level, input: &[T], op: impl Combine<T>) -> T {
         self.reduce(level, input, op)
     }
+    /// Of `element(0)` to `element(len - 1)`. `staged` gives the same through a feed.
+    #[inline(always)]
+    fn reduce_lazy(
+        self,
+        _level: Level,
+        _len: usize,
+        _element: impl Fn(usize) -> T + Copy + Sync,
+        staged: impl FnOnce() -> T,
+    ) -> T {
+        staged()
+    }
     fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) -> T;
     fn scan_staged(
         self,
@@ -104,6 +115,27 @@ impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
     #[inline(always)]
     fn reduce_line(self, level: Level, input: &[T], _: impl Combine<T>) -> T {
         recast(builtin::reduce_line(level, self.0, lanes_of(input)))
+    }
+
+    #[inline(always)]
+    fn reduce_lazy(
+        self,
+        level: Level,
+        len: usize,
+        element: impl Fn(usize) -> T + Copy + Sync,
+        staged: impl FnOnce() -> T,
+    ) -> T {
+        // The float order would read the arrays in strides, which memory serves more slowly.
+        if const { !M::ANY_ORDER } {
+            return staged();
+        }
+        recast(builtin::reduce_lazy(
+            level,
+            self.0,
+            len,
+            #[inline(always)]
+            move |at| recast(element(at)),
+        ))
     }
 
     #[inline(always)]

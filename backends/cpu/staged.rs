@@ -58,10 +58,17 @@ pub unsafe fn drain<T: Copy>(
     });
 }
 
-/// One thread's buffer.
 #[repr(C, align(128))]
+struct Room<const BYTES: usize>(MaybeUninit<[u8; BYTES]>);
+
+impl<const BYTES: usize> Room<BYTES> {
+    const EMPTY: Self = Self(MaybeUninit::uninit());
+}
+
+/// One thread's buffer.
+#[repr(C)]
 pub struct Stage {
-    bytes: MaybeUninit<[u8; STAGE_BYTES]>,
+    room: Room<STAGE_BYTES>,
     /// The range that it holds, and has not yet overwritten with results.
     held: Range<usize>,
 }
@@ -70,7 +77,7 @@ impl Default for Stage {
     #[inline(always)]
     fn default() -> Self {
         // As a constant, it would be made by clearing all of it.
-        Self { bytes: MaybeUninit::uninit(), held: std::hint::black_box(0)..0 }
+        Self { room: Room::EMPTY, held: std::hint::black_box(0)..0 }
     }
 }
 
@@ -132,25 +139,37 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
 
     #[inline(always)]
     pub fn view<'s>(&'s self, stage: &'s mut Stage, range: Range<usize>) -> &'s [T] {
-        let Some(array) = self.array else { return self.load(stage, range) };
-        assert!(range.start <= range.end && range.end <= self.len);
-        // SAFETY: the range is within the array. In place, no one writes a range while it is read.
-        unsafe { std::slice::from_raw_parts(array.add(range.start), range.len()) }
+        self.in_array(range.clone()).unwrap_or_else(|| self.load(stage, range))
     }
 
-    #[allow(clippy::mut_from_ref)]
+    #[inline(always)]
+    fn in_array(&self, range: Range<usize>) -> Option<&[T]> {
+        let array = self.array?;
+        assert!(range.start <= range.end && range.end <= self.len);
+        // SAFETY: the range is within the array. In place, no one writes a range while it is read.
+        Some(unsafe { std::slice::from_raw_parts(array.add(range.start), range.len()) })
+    }
+
     fn load<'s>(&self, stage: &'s mut Stage, range: Range<usize>) -> &'s mut [T] {
-        assert!(
-            range.start <= range.end
-                && range.end <= self.len
-                && range.len() <= STAGE_BYTES / size_of::<T>()
-        );
-        let buffer = stage.bytes.as_mut_ptr().cast::<u8>();
-        if std::mem::take(&mut stage.held) != range && !range.is_empty() {
-            (self.fill)(range.clone(), buffer);
+        if std::mem::take(&mut stage.held) != range {
+            return self.fill(&mut stage.room, range);
         }
-        // SAFETY: the range fits, and has been filled now or by `input`.
-        unsafe { std::slice::from_raw_parts_mut(buffer.cast(), range.len()) }
+        // SAFETY: `inspect` filled it with this range, or the range is empty.
+        unsafe { std::slice::from_raw_parts_mut(stage.room.0.as_mut_ptr().cast(), range.len()) }
+    }
+
+    fn fill<'r, const BYTES: usize>(
+        &self,
+        room: &'r mut Room<BYTES>,
+        range: Range<usize>,
+    ) -> &'r mut [T] {
+        let (buffer, len) = (room.0.as_mut_ptr().cast::<u8>(), range.len());
+        assert!(range.start <= range.end && range.end <= self.len && len <= BYTES / size_of::<T>());
+        if len > 0 {
+            (self.fill)(range, buffer);
+        }
+        // SAFETY: the range fits, and has been filled.
+        unsafe { std::slice::from_raw_parts_mut(buffer.cast(), len) }
     }
 
     pub fn get(&self, at: usize) -> T {
@@ -161,18 +180,20 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         unsafe { value.assume_init() }
     }
 
-    /// The pairwise total of the blocks of `range`, which must not be empty.
+    /// The pairwise total of the blocks of `range`, which must be within the input and not empty.
     fn fold<A: Copy>(
         &self,
-        stage: &mut Stage,
         range: Range<usize>,
         total: &impl Fn(&[T]) -> A,
         op: &impl Fn(A, A) -> A,
     ) -> A {
-        let (size, end) =
-            (if self.array.is_some() { Self::MOST } else { Self::fitting(BLOCK_BYTES) }, range.end);
-        let totals =
-            range.step_by(size).map(|start| total(self.view(stage, start..end.min(start + size))));
+        // A whole stage on the stack would double the time of a short call.
+        let mut room = Room::<BLOCK_BYTES>::EMPTY;
+        let size = if self.array.is_some() { Self::MOST } else { Self::fitting(BLOCK_BYTES) };
+        let totals = range.clone().step_by(size).map(|start| {
+            let block = start..range.end.min(start + size);
+            total(self.in_array(block.clone()).unwrap_or_else(|| self.fill(&mut room, block)))
+        });
         Prefix::join(totals, op)
     }
 
@@ -183,14 +204,8 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         op: impl Fn(A, A) -> A + Sync,
     ) -> A {
         let chunks = Chunks::even(self.len, Self::fitting(READ_BYTES_PER_THREAD));
-        let fold = |range: Range<usize>| self.fold(&mut Stage::default(), range, &total, &op);
-        match self.threads() {
-            Threads { count: 1, .. } => fold(0..self.len),
-            threads => Prefix::join(
-                team::map(threads, chunks.count(), |index| fold(chunks.range(index))),
-                &op,
-            ),
-        }
+        let fold = |range: Range<usize>| self.fold(range, &total, &op);
+        chunks.total(self.threads(), fold, &op)
     }
 }
 
