@@ -6,7 +6,8 @@ use super::monoid::Monoid;
 use super::simd_scan::{self, Mode};
 use super::staged::Flow;
 use super::tuning::{
-    BYTES_PER_THREAD, CLOSURE_CHUNK, PREFETCH_BYTES, READ_BYTES_PER_THREAD, SHORT, cached_bytes, is_large,
+    BYTES_PER_THREAD, CLOSURE_CHUNK, PREFETCH_BYTES, READ_BYTES_PER_THREAD, SHORT, cached_bytes,
+    is_large,
 };
 use super::{Level, Pass, closure, simd_reduce, streaming, team, tiny, unoptimised};
 use crate::call::Start;

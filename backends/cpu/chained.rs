@@ -123,7 +123,9 @@ impl Chunks {
     ) -> A {
         match threads.count {
             1 => total(0..self.len),
-            _ => Prefix::join(team::map(threads, self.count(), |index| total(self.range(index))), op),
+            _ => {
+                Prefix::join(team::map(threads, self.count(), |index| total(self.range(index))), op)
+            }
         }
     }
 }

@@ -5,16 +5,17 @@ use super::prefix::Prefix;
 use super::streaming::prefetch;
 use super::tuning::reduction_prefetch_bytes;
 use super::vector::{
-    Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_partial, middle_halves, unaligned_head,
+    Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_rest, middle_halves, unaligned_head,
     unroll,
 };
 use crate::call::PAGE_BYTES;
 use fearless_simd::{Select, Simd, SimdBase, SimdMask};
+use std::mem::MaybeUninit;
 
 /// The vectors of a page that are folded at a time, in registers.
 const PAGE_ROWS: usize = 16;
-/// Less than a page is folded 8 at a time, which leaves up to this many of the narrowest vectors.
-const MOST_COLUMNS: usize = PAGE_BYTES / 16 / 8;
+/// The narrowest vectors in a page.
+const PAGE_VECTORS: usize = PAGE_BYTES / 16;
 
 #[inline(always)]
 pub fn reduce<S: Simd, M: Monoid>(
@@ -28,17 +29,14 @@ pub fn reduce<S: Simd, M: Monoid>(
         return reduce_in_sequence(simd, monoid, input, prefetches);
     }
     let mut pages = input.chunks_exact(page_len);
-    let last = fold_short_page(simd, monoid, pages.remainder());
-    if input.len() < page_len {
-        return lane_of(fold_lanes::<S, M>(simd, last), 0);
-    }
     let mut tree = Prefix::new(None);
     for page in &mut pages {
         let folded = fold_page(simd, monoid, page, prefetches);
         tree.push(lane_of(fold_lanes::<S, M>(simd, folded), 0), M::combine);
     }
     if !pages.remainder().is_empty() {
-        tree.push(lane_of(fold_lanes::<S, M>(simd, last), 0), M::combine);
+        let last = fold_short_page(simd, monoid, pages.remainder());
+        return tree.total_with(lane_of(fold_lanes::<S, M>(simd, last), 0), M::combine);
     }
     tree.total(M::combine).unwrap_or(M::IDENTITY)
 }
@@ -57,7 +55,7 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
     // A line's association must not depend on its address.
     if M::ANY_ORDER && input.len() >= lanes {
         let head = unaligned_head(input, size_of_val(&totals[0]));
-        let first = monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[..lanes]));
+        let first = load(simd, monoid, &input[..lanes]);
         totals[0] =
             Mask::<M::Lane, S>::from_bitmask(simd, (1 << head) - 1).select(first, totals[0]);
         input = &input[head..];
@@ -69,19 +67,13 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
             prefetch(group, ahead);
         }
         for (total, values) in totals.iter_mut().zip(group.chunks_exact(lanes)) {
-            *total = M::combine_vectors::<S>(
-                *total,
-                monoid.encode_vector::<S>(SimdBase::from_slice(simd, values)),
-            );
+            *total = M::combine_vectors::<S>(*total, load(simd, monoid, values));
         }
     }
     let (mut total, mut vectors) =
         (fold_vectors::<S, M>(&mut totals), groups.remainder().chunks_exact(lanes));
     for values in &mut vectors {
-        total = M::combine_vectors::<S>(
-            total,
-            monoid.encode_vector::<S>(SimdBase::from_slice(simd, values)),
-        );
+        total = M::combine_vectors::<S>(total, load(simd, monoid, values));
     }
     let rest = vectors.remainder().len();
     let Some(last) = input.len().checked_sub(lanes) else {
@@ -90,7 +82,7 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
         });
     };
     // The last vector overlaps those before it.
-    let last = monoid.encode_vector::<S>(SimdBase::from_slice(simd, &input[last..]));
+    let last = load(simd, monoid, &input[last..]);
     let is_done = Mask::<M::Lane, S>::from_bitmask(simd, u64::MAX >> (64 - lanes + rest));
     fold_lanes::<S, M>(simd, is_done.select(total, M::combine_vectors::<S>(total, last)))[0]
 }
@@ -116,18 +108,17 @@ fn fold_page<S: Simd, M: Monoid>(
     let mut ends = [M::IDENTITY; WIDEST / 2];
     ends[..lanes].copy_from_slice(&page[page.len() - lanes..]);
     ends[lanes..2 * lanes].copy_from_slice(&page[..lanes]);
-    let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); PAGE_BYTES / 16 / PAGE_ROWS];
+    let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); PAGE_VECTORS / PAGE_ROWS];
     let mut fold_column = {
         #[inline(always)]
         |column: usize, last: &[M::Lane]| {
             if prefetches {
                 prefetch(&page[column * PAGE_ROWS * lanes..][..PAGE_ROWS * lanes], ahead);
             }
-            let mut rows =
-                [monoid.encode_vector::<S>(SimdBase::from_slice(simd, &last[..lanes])); PAGE_ROWS];
+            let mut rows = [load(simd, monoid, &last[..lanes]); PAGE_ROWS];
             unroll!(ROW in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14] below PAGE_ROWS - 1 => {
                 let values = &body[(ROW * columns + column) * lanes..][..lanes];
-                rows[ROW] = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
+                rows[ROW] = load(simd, monoid, values);
             });
             totals[column] = fold_vectors::<S, M>(&mut rows);
         }
@@ -147,41 +138,49 @@ fn fold_short_page<S: Simd, M: Monoid>(
     input: &[M::Lane],
 ) -> Vector<M::Lane, S> {
     let lanes = Vector::<M::Lane, S>::LEN;
-    let (whole, rest) = (input.len() / lanes, input.len() % lanes);
-    let mut tail = Vector::<M::Lane, S>::splat(simd, M::IDENTITY);
-    if rest > 0 {
-        tail = monoid.encode_vector::<S>(load_partial(
-            simd,
-            &input[whole * lanes..],
-            monoid.decode(M::IDENTITY),
-        ));
+    let join = M::combine_vectors::<S>;
+    let tail = monoid.encode_vector::<S>(load_rest(simd, input, monoid.decode(M::IDENTITY)));
+    let Some(level) = (input.len() / lanes).checked_ilog2() else { return tail };
+    let (lower, upper) = input.split_at(lanes << level);
+    let (mut lower, upper) = (lower.chunks_exact(lanes), upper.chunks_exact(lanes));
+    let mut room = [MaybeUninit::<Vector<M::Lane, S>>::uninit(); PAGE_VECTORS / 2];
+    let mut slots = room[..1 << level].iter_mut();
+    for ((high, low), slot) in upper.zip(&mut lower).zip(&mut slots) {
+        slot.write(join(load(simd, monoid, low), load(simd, monoid, high)));
     }
-    if whole == 0 {
-        return tail;
+    let mut high = tail;
+    for (low, slot) in lower.zip(slots) {
+        slot.write(join(load(simd, monoid, low), high));
+        high = SimdBase::splat(simd, M::IDENTITY);
     }
-    let columns = input.len().div_ceil(8 * lanes).next_power_of_two();
-    let mut totals = arrayvec::ArrayVec::<Vector<M::Lane, S>, MOST_COLUMNS>::new();
-    for column in 0..columns {
-        let mut rows = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); 8];
-        unroll!(ROW in [0 1 2 3 4 5 6 7] below 8 => {
-            let index = ROW * columns + column;
-            if index < whole {
-                // SAFETY: the input has `whole` vectors. Checks here would double the time.
-                let values = unsafe { std::slice::from_raw_parts(input.as_ptr().add(index * lanes), lanes) };
-                rows[ROW] = monoid.encode_vector::<S>(SimdBase::from_slice(simd, values));
-            } else if index == whole {
-                rows[ROW] = tail;
-            }
-        });
-        totals.push(fold_vectors::<S, M>(&mut rows));
+    // SAFETY: there was a slot for each vector of the lower half.
+    let mut totals = unsafe { room[..1 << level].assume_init_mut() };
+    while totals.len() > 4 {
+        let quarter = totals.len() / 4;
+        let (first, rest) = totals.split_at_mut(quarter);
+        let (second, rest) = rest.split_at(quarter);
+        let (third, fourth) = rest.split_at(quarter);
+        for (((a, b), c), d) in first.iter_mut().zip(second).zip(third).zip(fourth) {
+            *a = join(join(*a, *c), join(*b, *d));
+        }
+        totals = first;
     }
-    fold_vectors::<S, M>(&mut totals)
+    match *totals {
+        [a, b, c, d] => join(join(a, c), join(b, d)),
+        [a, b] => join(a, b),
+        _ => totals[0],
+    }
 }
 
-/// Needs a power-of-two count, up to `MOST_COLUMNS`.
+#[inline(always)]
+fn load<S: Simd, M: Monoid>(simd: S, monoid: M, values: &[M::Lane]) -> Vector<M::Lane, S> {
+    monoid.encode_vector::<S>(SimdBase::from_slice(simd, values))
+}
+
+/// Needs a power-of-two count, up to `PAGE_ROWS`.
 #[inline(always)]
 fn fold_vectors<S: Simd, M: Monoid>(vectors: &mut [Vector<M::Lane, S>]) -> Vector<M::Lane, S> {
-    unroll!(HALF in [16 8 4 2 1] below MOST_COLUMNS => {
+    unroll!(HALF in [8 4 2 1] below PAGE_ROWS => {
         if HALF < vectors.len() {
             for low in 0..HALF {
                 vectors[low] = M::combine_vectors::<S>(vectors[low], vectors[low + HALF]);

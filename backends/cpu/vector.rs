@@ -1,7 +1,7 @@
 //! What the kernels need of SIMD vectors, for any width.
 
 use super::tuning::ALIGNED_FROM_BYTES;
-use fearless_simd::{Simd, SimdBase, SimdElement};
+use fearless_simd::{Select, Simd, SimdBase, SimdElement, SimdMask};
 
 /// A type that vectors hold.
 pub trait Lane: SimdElement + bytemuck::Pod + Send + Sync {
@@ -171,6 +171,28 @@ pub fn load_partial<S: Simd, V: SimdBase<S>>(
     let mut vector = V::splat(simd, fill);
     vector.as_mut_slice()[..values.len()].copy_from_slice(values);
     vector
+}
+
+/// Loads what follows the whole vectors of `values`, and then `fill`.
+#[inline(always)]
+pub fn load_rest<T: Lane, S: Simd>(simd: S, values: &[T], fill: T) -> Vector<T, S> {
+    static COUNTING: [u8; 2 * WIDEST] = {
+        let (mut bytes, mut at) = ([0; 2 * WIDEST], 0);
+        while at < WIDEST {
+            bytes[at] = at as u8;
+            at += 1;
+        }
+        bytes
+    };
+    let lanes = Vector::<T, S>::LEN;
+    let Some(start) = values.len().checked_sub(lanes) else {
+        return load_partial(simd, values, fill);
+    };
+    // A copy to the stack would stall the load that follows it.
+    let (last, rest) = (Vector::<T, S>::from_slice(simd, &values[start..]), values.len() % lanes);
+    let sources = &COUNTING[(lanes - rest) * size_of::<T>()..][..S::u8s::LEN];
+    Mask::<T, S>::from_bitmask(simd, (1 << rest) - 1)
+        .select(last.swizzle_dyn(S::u8s::from_slice(simd, sources)), SimdBase::splat(simd, fill))
 }
 
 /// Runs the body with `$index` as each listed constant that is below `$limit`. Vectors stay in
