@@ -21,16 +21,11 @@ impl Queue {
     #[doc(alias = "NORM2", alias = "nrm2", alias = "norm", alias = "hypot")]
     pub fn norm2<T: Float>(&self, input: impl Selection<Item = T>) -> Result<T> {
         let input = input.filled_with(zeroed());
-        if const { is_double::<T>() } {
-            let sums = self.total_of(&input, &scaled_squares())?.unwrap_or_default();
-            return Ok(scaled_root().evaluate((sums,)));
-        }
-        // Marking each NaN takes as long as squaring, so it waits until there is one.
-        let mut sum = self.sum(map(&input, op!(|value: T| value as f64 * value as f64)))?;
-        if sum.is_nan() {
-            sum = self.sum(map(&input, wide_square()))?;
-        }
-        Ok(wide_root().evaluate((sum,)))
+        Ok(if const { is_double::<T>() } {
+            scaled_root().evaluate((self.total_of(&input, &scaled_squares())?.unwrap_or_default(),))
+        } else {
+            wide_root().evaluate((self.sum(map(input, wide_square()))?,))
+        })
     }
 }
 
@@ -43,7 +38,11 @@ const NAN_MARK: f64 = 1e200;
 
 /// An `f64` holds the square of any narrower float exactly.
 pub fn wide_square<T: Float>() -> impl Function<(T,), Output = f64> {
-    op!(|value: T| if value.is_nan() { NAN_MARK } else { value as f64 * value as f64 })
+    // A test of the value would give a CPU a narrow mask to widen.
+    op!(|value: T| {
+        let square = value as f64 * value as f64;
+        if square.is_nan() { NAN_MARK } else { square }
+    })
 }
 
 pub fn wide_root<T: Float>() -> impl Function<(f64,), Output = T> {

@@ -12,19 +12,24 @@ const LANES: usize = 8;
 /// The total of one or more values, in any association.
 #[inline(always)]
 pub fn fold_line<T: Element>(level: Level, values: &[T], op: &impl Associative<T>) -> T {
-    let apply = |total: T, value: &T| op.apply(total, *value);
+    let (kernels, apply) = (op.cpu_kernels(), |a, b| op.apply(a, b));
     if size_of_val(values) >= INLINE_FOLD_BYTES {
-        return op.cpu_kernels().reduce_line(level, values, |a, b| op.apply(a, b));
+        return kernels.reduce_line(level, values, apply);
     }
+    kernels.reduce_short(level, values, op.commutes(), apply)
+}
+
+#[inline(always)]
+pub fn fold_short<T: Copy>(values: &[T], commutes: bool, op: impl Fn(T, T) -> T) -> T {
+    let apply = |total: T, value: &T| op(total, *value);
     match values.as_chunks::<LANES>() {
-        ([first, more @ ..], rest) if op.commutes() => {
+        ([first, more @ ..], rest) if commutes => {
             let mut lanes = *first;
             for chunk in more {
                 lanes = std::array::from_fn(|lane| apply(lanes[lane], &chunk[lane]));
             }
             let halves: [T; 4] = std::array::from_fn(|lane| apply(lanes[lane], &lanes[lane + 4]));
-            rest.iter()
-                .fold(op.apply(apply(halves[0], &halves[2]), apply(halves[1], &halves[3])), apply)
+            rest.iter().fold(op(apply(halves[0], &halves[2]), apply(halves[1], &halves[3])), apply)
         }
         _ => values[1..].iter().fold(values[0], apply),
     }

@@ -1,5 +1,6 @@
 //! Chooses by type between the SIMD kernels of a built-in operator and the loops that take any.
 
+use super::fold::fold_short;
 use super::monoid::{Add, And, Least, Monoid, Multiply, Xor};
 use super::staged::Flow;
 use super::{Level, Pass, builtin, closure};
@@ -20,6 +21,11 @@ pub trait Kernels<T: Element>: Copy + Sync {
     #[inline(always)]
     fn reduce_line(self, level: Level, input: &[T], op: impl Combine<T>) -> T {
         self.reduce(level, input, op)
+    }
+    /// The same for fewer than `INLINE_FOLD_BYTES`, inside a loop over lines.
+    #[inline(always)]
+    fn reduce_short(self, _level: Level, input: &[T], commutes: bool, op: impl Combine<T>) -> T {
+        fold_short(input, commutes, op)
     }
     /// Of `element(0)` to `element(len - 1)`. `staged` gives the same through a feed.
     #[inline(always)]

@@ -2,12 +2,13 @@
 //! each vector, and only the winning block is searched.
 
 use super::Level;
+use super::extreme::{best_of_few, best_of_many};
 use super::level::dispatch;
 use super::tuning::{LOCATE_BLOCK_BYTES, SKIPPED_VECTORS};
 use super::vector::{WIDEST, unaligned_head};
 use crate::Element;
 use crate::element::order::{Rank, beats, bound, equals};
-use crate::element::{Kind, from_scalars, zeroed};
+use crate::element::{from_scalars, zeroed};
 use crate::ops::Function;
 use fearless_simd::{Bytes, Simd, SimdBase, SimdMask, u8x64, u16x32, u32x16, u64x8};
 
@@ -17,11 +18,10 @@ const FEW: usize = u64::BITS as usize;
 /// Of one or more values.
 #[inline(always)]
 pub fn locate<T: Element, const LARGEST: bool>(level: Level, values: &[T], last: bool) -> usize {
-    let found = match size_of::<T>() {
-        _ if T::KIND.is_none() => None,
-        _ if values.len() < FEW => among_few::<T, LARGEST>(values, last),
-        ..=4 => in_blocks::<T, LARGEST, 32>(level, values, last),
-        _ => in_blocks::<T, LARGEST, 16>(level, values, last),
+    let found = match (T::KIND, values.len()) {
+        (None, _) => None,
+        (_, ..FEW) => among_few::<T, LARGEST>(values, last),
+        _ => in_blocks::<T, LARGEST>(level, values, last),
     };
     found.unwrap_or_else(|| one_by_one::<T, LARGEST>(values, last))
 }
@@ -34,22 +34,17 @@ fn one_by_one<T: Element, const LARGEST: bool>(values: &[T], last: bool) -> usiz
     (1..values.len()).fold(0, |best, at| if loses(best, at) { at } else { best })
 }
 
-#[inline(always)]
-fn better<T: Element, const LARGEST: bool>(best: T, value: T) -> T {
-    if beats::<T, LARGEST>(value, best) { value } else { best }
-}
-
 /// A loop that stopped at the best value would be mispredicted.
 #[inline(always)]
 fn among_few<T: Element, const LARGEST: bool>(values: &[T], last: bool) -> Option<usize> {
-    let best = values.iter().copied().fold(bound::<T, LARGEST>(), better::<T, LARGEST>);
+    let best = best_of_few::<T, LARGEST>(values);
     let bit = |(at, value): (usize, &T)| u64::from(equals(*value, best)) << at;
     let found = values.iter().enumerate().map(bit).fold(0, |found, bit| found | bit);
     (found != 0).then(|| if last { found.ilog2() } else { found.trailing_zeros() } as usize)
 }
 
 #[inline(never)]
-fn in_blocks<T: Element, const LARGEST: bool, const LANES: usize>(
+fn in_blocks<T: Element, const LARGEST: bool>(
     level: Level,
     values: &[T],
     last: bool,
@@ -62,7 +57,7 @@ fn in_blocks<T: Element, const LARGEST: bool, const LANES: usize>(
         let (mut at, mut end) = (0, head + size);
         while at < values.len() {
             let block = &values[at..end.min(values.len())];
-            let top = best_of::<T, LARGEST, LANES>(block);
+            let top = best_of_many::<T, LARGEST>(block);
             if beats::<T, LARGEST>(top, best) || (last && equals(top, best) && !equals(top, none)) {
                 (best, start, winner) = (top, at, block);
             }
@@ -70,32 +65,6 @@ fn in_blocks<T: Element, const LARGEST: bool, const LANES: usize>(
         }
         search(simd, winner, best, last).map(|at| start + at)
     })
-}
-
-#[inline(always)]
-fn best_of<T: Element, const LARGEST: bool, const LANES: usize>(block: &[T]) -> T {
-    // LLVM vectorises an integer's fold by itself, but may not regroup a float's.
-    let none = bound::<T, LARGEST>();
-    let Some(tail) = block.last_chunk::<LANES>().filter(|_| T::KIND.is_some_and(Kind::is_float))
-    else {
-        return block.iter().copied().fold(none, better::<T, LARGEST>);
-    };
-    let mut lanes = [none; LANES];
-    // The tail may overlap the last whole group.
-    for (best, value) in lanes.iter_mut().zip(tail) {
-        *best = better::<T, LARGEST>(*best, *value);
-    }
-    for group in block[..block.len() - 1].as_chunks::<LANES>().0 {
-        for (best, value) in lanes.iter_mut().zip(group) {
-            *best = better::<T, LARGEST>(*best, *value);
-        }
-    }
-    for level in (0..LANES.ilog2()).rev() {
-        for lane in 0..1 << level {
-            lanes[lane] = better::<T, LARGEST>(lanes[lane], lanes[lane + (1 << level)]);
-        }
-    }
-    lanes[0]
 }
 
 /// Compares bytes, since LLVM does not reliably vectorise a search. `wanted` is a scalar, and no NaN.

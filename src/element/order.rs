@@ -95,7 +95,8 @@ pub fn worst<T: Element, const LARGEST: bool>() -> T {
     })
 }
 
-const fn is_native<T: Element>() -> bool {
+/// Whether the processor compares this type.
+pub const fn is_native<T: Element>() -> bool {
     matches!(
         T::KIND,
         Some(Kind::Bool | Kind::Unsigned(..=8) | Kind::Signed(..=8) | Kind::F32 | Kind::F64)

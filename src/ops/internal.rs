@@ -3,6 +3,7 @@
 use super::*;
 use crate::call::Key;
 use crate::cpu::kernels::Family;
+use crate::cpu::native_extreme::NativeExtreme;
 use crate::element::Kind;
 use crate::element::order::Rank;
 use crate::gpu::bindings::*;
@@ -143,8 +144,8 @@ operators! {
     Sum: Number, Name::Sum, <T::Family as Family>::Add<T>, op!(|a: T, b: T| a + b), "Plus";
     Product: Number, Name::Product, <T::Family as Family>::Multiply<T>, op!(|a: T, b: T| a * b), "Times";
     Sub: Number, Name::Sub, Closure, op!(|a: T, b: T| a - b);
-    Min: Element, Name::Extreme { largest: false, nan_wins: false }, Least<T>, winner::<T, false, false>(), "Lesser";
-    Max: Element, Name::Extreme { largest: true, nan_wins: false }, Least<T>, winner::<T, true, false>(), "Greater";
+    Min: Element, Name::Extreme { largest: false, nan_wins: false }, NativeExtreme<Least<T>, false>, winner::<T, false, false>(), "Lesser";
+    Max: Element, Name::Extreme { largest: true, nan_wins: false }, NativeExtreme<Least<T>, true>, winner::<T, true, false>(), "Greater";
     Minimum: Element, Name::Extreme { largest: false, nan_wins: true }, Least<T>, winner::<T, false, true>();
     Maximum: Element, Name::Extreme { largest: true, nan_wins: true }, Least<T>, winner::<T, true, true>();
     BitAnd: Bitwise, Name::BitAnd, <T::Family as Family>::And<T>, op!(|a: T, b: T| a & b);
