@@ -1,7 +1,9 @@
 //! The Euclidean norm, in one pass and with no overflow or underflow on the way.
 
 use crate::cpu::Level;
+use crate::cpu::fold::fold_pairwise;
 use crate::element::zeroed;
+use crate::expression::cast;
 use crate::ops::{Function, Operator};
 use crate::reduction::{Lifted, Reduction};
 use crate::{Float, Queue, Result, Selection, map, op};
@@ -61,6 +63,13 @@ const DOWN: f64 = power_of_two(-600);
 /// Blue's three sums: of small values scaled up, of ordinary ones, and of large ones scaled down.
 type Sums = [f64; 3];
 
+/// NaN for a value that needs scaling.
+#[inline(always)]
+fn ordinary_square<T: Float>(value: T) -> f64 {
+    let size = cast::<f64, T>(value).abs();
+    if (size > LARGE) | ((size < SMALL) & (size != 0.0)) { f64::NAN } else { size * size }
+}
+
 /// Every backend adds them pairwise.
 pub fn scaled_squares<T: Float>() -> impl Reduction<T, Total = Sums> {
     let lift = op!(|value: T| {
@@ -83,12 +92,12 @@ pub fn scaled_squares<T: Float>() -> impl Reduction<T, Total = Sums> {
     });
     let op = op!(|a: Sums, b: Sums| [a[0] + b[0], a[1] + b[1], a[2] + b[2]]);
     let fold = move |level: Level, values: &[T]| {
-        crate::cpu::fold::fold_pairwise(
-            level,
-            values,
-            |value| lift.evaluate((value,)),
-            |a, b| op.apply(a, b),
-        )
+        // Where every value is ordinary or zero, one sum does the work of three.
+        let ordinary = fold_pairwise(level, values, ordinary_square, |a, b| a + b);
+        if !ordinary.is_nan() {
+            return [0.0, ordinary, 0.0];
+        }
+        fold_pairwise(level, values, |value| lift.evaluate((value,)), |a, b| op.apply(a, b))
     };
     Lifted { lift, op, fold }
 }

@@ -2,10 +2,11 @@
 
 use super::kernels::Kernels;
 use super::level::dispatch;
-use super::tuning::INLINE_FOLD_BYTES;
+use super::tuning::{INLINE_FOLD_BYTES, PAIRWISE_BLOCK};
 use super::{Level, Prefix};
 use crate::Element;
 use crate::ops::Associative;
+use std::mem::MaybeUninit;
 
 const LANES: usize = 8;
 
@@ -36,24 +37,62 @@ pub fn fold_short<T: Copy>(values: &[T], commutes: bool, op: impl Fn(T, T) -> T)
 }
 
 /// The pairwise total of one or more lifted values.
+#[inline(always)]
 pub fn fold_pairwise<V: Copy, T: Copy>(
     level: Level,
     values: &[V],
+    lift: impl Fn(V) -> T + Copy,
+    op: impl Fn(T, T) -> T + Copy,
+) -> T {
+    match *values {
+        [a] => lift(a),
+        [a, b] => op(lift(a), lift(b)),
+        [a, b, c] => op(op(lift(a), lift(b)), lift(c)),
+        [a, b, c, d] => op(op(lift(a), lift(b)), op(lift(c), lift(d))),
+        _ => fold_blocks(level, values, lift, op),
+    }
+}
+
+#[inline(never)]
+fn fold_blocks<V: Copy, T: Copy>(
+    level: Level,
+    values: &[V],
+    lift: impl Fn(V) -> T + Copy,
+    op: impl Fn(T, T) -> T + Copy,
+) -> T {
+    let total = |block: &[V]| {
+        dispatch!(level, _simd => {
+            let mut room = [[MaybeUninit::<T>::uninit(); PAIRWISE_BLOCK / 2]; 2];
+            let [mut full, mut free] = room.each_mut();
+            let mut len = join_neighbours(block, lift, op, full);
+            loop {
+                // SAFETY: the last step wrote that many.
+                let totals = unsafe { full[..len].assume_init_ref() };
+                if let [total] = *totals {
+                    break total;
+                }
+                len = join_neighbours(totals, |total| total, op, free);
+                (full, free) = (free, full);
+            }
+        })
+    };
+    Prefix::join(values.chunks(PAIRWISE_BLOCK).map(total), op)
+}
+
+/// Writes the total of each pair, then any last value alone, and returns their number.
+#[inline(always)]
+fn join_neighbours<V: Copy, T>(
+    values: &[V],
     lift: impl Fn(V) -> T,
     op: impl Fn(T, T) -> T,
-) -> T {
-    let (lift, op) = (&lift, &op);
-    dispatch!(level, _simd => {
-        let (groups, rest) = values.as_chunks::<16>();
-        let mut tree = Prefix::new(None);
-        for group in groups {
-            let eight: [T; 8] = std::array::from_fn(|at| op(lift(group[2 * at]), lift(group[2 * at + 1])));
-            let four: [T; 4] = std::array::from_fn(|at| op(eight[2 * at], eight[2 * at + 1]));
-            tree.push(op(op(four[0], four[1]), op(four[2], four[3])), op);
-        }
-        if !rest.is_empty() {
-            tree.push(Prefix::join(rest.iter().map(|value| lift(*value)), op), op);
-        }
-        tree.total(op).expect("there is a value")
-    })
+    room: &mut [MaybeUninit<T>; PAIRWISE_BLOCK / 2],
+) -> usize {
+    let (pairs, last) = values.as_chunks::<2>();
+    for (slot, [left, right]) in room[..pairs.len()].iter_mut().zip(pairs) {
+        slot.write(op(lift(*left), lift(*right)));
+    }
+    if let [last] = last {
+        room[pairs.len()].write(lift(*last));
+    }
+    pairs.len() + last.len()
 }

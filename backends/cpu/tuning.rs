@@ -80,6 +80,8 @@ pub const STAGE_BYTES: usize = 64 << 10;
 pub const SHORT_ROW: usize = 64;
 /// A shorter line is folded in the loop over lines, and a longer one by a call to its kernel.
 pub const INLINE_FOLD_BYTES: usize = 512;
+/// A pairwise total takes this many elements through each step. A power of two.
+pub const PAIRWISE_BLOCK: usize = 512;
 /// A search for an extreme reads this much a second time.
 pub const LOCATE_BLOCK_BYTES: usize = 4096;
 /// It passes over this many vectors at a time, until they have what it wants.

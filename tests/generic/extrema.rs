@@ -2,8 +2,9 @@
 
 use crate::support::*;
 use proptest::prelude::*;
-use scanfold::ops::{Min, Sum};
+use scanfold::ops::{Associative, Max, Min, Sum};
 use scanfold::{Error, Queue, Ties, bitmap, masked, op};
+use std::iter::repeat;
 
 pub const EDGES: [f32; 10] =
     [f32::NAN, -f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.0, -0.0, 1e-45, -1e-45, 1.0, -1.0];
@@ -86,6 +87,30 @@ fn a_lone_extreme_is_found_at_each_position_and_alignment() {
     check(0x0100i16, 0x0001);
     check(2f32, -0.0);
     check(1u64 << 56, 0);
+}
+
+#[test]
+fn a_lone_extreme_wins_from_each_place_in_a_short_line() {
+    fn check<T: Value>(op: impl Associative<T> + Copy, pairs: &[(T, T)]) {
+        for (&(usual, winner), len) in pairs.iter().flat_map(|pair| repeat(pair).zip(1..140)) {
+            let mut square = vec![usual; len * len];
+            square.iter_mut().step_by(len + 1).for_each(|value| *value = winner);
+            for q in compiling_queues() {
+                let context = || format!("{winner:?} among {len} on {q:?}");
+                for axis in 0..2 {
+                    let mut found = vec![usual; len];
+                    q.along(&[len, len], axis).reduce(&square, &mut found, usual, op).unwrap();
+                    assert_same(&found, &vec![winner; len], context);
+                }
+                let found = q.reduce(&square[len / 2 * len..][..len], usual, op).unwrap();
+                assert_same(&[found], &[winner], context);
+            }
+        }
+    }
+    let (nan, infinity) = (f32::NAN, f32::INFINITY);
+    check(Max, &[(1.0, 2.0), (-0.0, 0.0), (-1.0, -0.0), (nan, -infinity), (-nan, 3.0), (nan, nan)]);
+    check(Min, &[(2f64, 1.0), (0.0, -0.0), (1.0, 0.0), (nan.into(), infinity.into())]);
+    check(Max, &[(-7i8, 3)]);
 }
 
 #[test]
@@ -218,8 +243,10 @@ fn norms_neither_overflow_nor_underflow() {
 
 #[test]
 fn norms_have_the_same_bits_everywhere() {
-    for len in [1, 15, 17, 255, 4097, 100_003, 3_000_001] {
-        let doubles: Vec<f64> = (0..len).map(|at| noise(at) as i64 as f64 / 1e15).collect();
+    for len in (1..20).chain([255, 4097, 100_003, 3_000_001]) {
+        // A value that needs scaling, and adds nothing, sends its neighbours another way.
+        let value = |at| if at % 70_000 == 16 { 1e-200 } else { noise(at) as i64 as f64 / 1e15 };
+        let doubles: Vec<f64> = (0..len).map(value).collect();
         let singles: Vec<f32> = doubles.iter().map(|value| *value as f32).collect();
         let squares: Vec<f64> = doubles.iter().map(|value| value * value).collect();
         let wide: Vec<f64> = singles.iter().map(|value| f64::from(*value).powi(2)).collect();

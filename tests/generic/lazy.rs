@@ -160,6 +160,7 @@ fn thread_count_changes_no_bit() {
                 format!("{threads} threads")
             });
             assert_eq!(q.sum(lazy).unwrap(), model::reduce(&doubled, -0.0));
+            assert_eq!(q.max_val(lazy).unwrap(), doubled.iter().copied().reduce(f32::max));
         });
     }
 }
