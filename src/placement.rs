@@ -247,31 +247,55 @@ impl<'a> Operands<'a> {
         on_cpu: impl FnOnce(&Addresses) -> Result<R>,
         on_gpu: impl FnOnce(&Gpu, Parts<'_>) -> Result<R>,
     ) -> Result<Option<R>> {
+        let (mut result, mut ways) = (None, Some((on_cpu, on_gpu)));
+        self.place(reach, typeid::of::<D>(), &describe, &mut |place| {
+            let (on_cpu, on_gpu) = ways.take().expect("a call has one place");
+            result = Some(match place {
+                Place::Cpu(addresses) => on_cpu(addresses),
+                Place::Gpu(gpu, parts) => on_gpu(gpu, parts),
+            }?);
+            Ok(())
+        })?;
+        Ok(result)
+    }
+
+    /// It has no type parameters, so that it is not compiled again for each call site.
+    fn place(
+        &self,
+        reach: Option<Reach>,
+        key: std::any::TypeId,
+        describe: &dyn Fn(&mut Program) -> String,
+        run: &mut dyn FnMut(Place<'_>) -> Result<()>,
+    ) -> Result<()> {
         #[cfg(all(test, any(scanfold_cuda, scanfold_hip)))]
-        crate::gpu::compile_tests::compile_if_wanted(&describe);
-        // A closure here would be compiled again for each call site, with every adaptor that takes it.
+        crate::gpu::compile_tests::compile_if_wanted(describe);
         let is_near_gpu = self.queue.sends_slices || self.arrays.has_any_on_gpu();
-        let job =
-            if is_near_gpu { self.queue.job_for(typeid::of::<D>(), &describe)? } else { None };
+        let job = if is_near_gpu { self.queue.job_for(key, describe)? } else { None };
         if self.has_no_elements() {
-            return Ok(None);
+            return Ok(());
         }
         if !is_near_gpu && self.arrays.are_in_host_memory() {
-            return on_cpu(&self.arrays.addresses()).map(Some);
+            return run(Place::Cpu(&self.arrays.addresses()));
         }
         let mut staging = Staging::new(self, self.feeds_past_gaps && job.is_none())?;
-        let result = match job {
+        match job {
             None => {
                 staging.move_to_host(self)?;
-                on_cpu(&staging.arrays.addresses())
+                run(Place::Cpu(&staging.arrays.addresses()))?;
             }
             Some((gpu, job)) => {
                 staging.move_to_gpu(gpu, self, reach)?;
-                on_gpu(gpu, staging.parts(job))
+                run(Place::Gpu(gpu, staging.parts(job)))?;
             }
-        }?;
-        staging.finish().map(|()| Some(result))
+        }
+        staging.finish()
     }
+}
+
+#[allow(clippy::large_enum_variant)]
+enum Place<'a> {
+    Cpu(&'a Addresses),
+    Gpu(&'a Gpu, Parts<'a>),
 }
 
 #[inline(always)]
