@@ -196,3 +196,18 @@ fn choose_width(widths: u32, wanted: Option<u32>) -> Result<u32, String> {
         format!("the warp widths that both the device and this build have are {usable:?}; SCANFOLD_SYCL_WIDTHS adds to the build's")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::choose_width;
+
+    #[test]
+    fn sixteen_lanes_come_first_unless_others_are_asked_for() {
+        assert_eq!(
+            [8 | 16 | 32, 32 | 64, 64].map(|all| choose_width(all, None)),
+            [16, 32, 64].map(Ok)
+        );
+        assert_eq!(choose_width(16 | 64, Some(64)), Ok(64));
+        assert!(choose_width(16 | 32, Some(64)).unwrap_err().contains("[16, 32]"));
+    }
+}

@@ -1,4 +1,4 @@
-//! Every built-in operator on every type, and closures.
+//! Every built-in operator on every size of element, and closures.
 
 use crate::support::*;
 use scanfold::ops::*;
@@ -52,17 +52,35 @@ where
 }
 
 macro_rules! integers {
-    ($($name:ident: $t:ty),*) => {$(
+    ($($name:ident: $t:ty $(, $more:expr)?;)*) => {$(
         #[test]
         fn $name() {
             check::<$t>(Sum, <$t>::wrapping_add, |_, value| value);
-            check::<$t>(Product, <$t>::wrapping_mul, |_, value| value | 1);
             check_ordered(<$t>::MIN, <$t>::MAX);
-            check_bits::<$t>();
+            $($more;)?
         }
     )*};
 }
-integers!(on_u8: u8, on_i8: i8, on_u16: u16, on_i16: i16, on_u32: u32, on_i32: i32, on_u64: u64, on_i64: i64, on_usize: usize);
+
+macro_rules! the_rest {
+    ($t:ty) => {{
+        check::<$t>(Product, <$t>::wrapping_mul, |_, value| value | 1);
+        check_bits::<$t>()
+    }};
+}
+
+// Types of one size have the same kernels and keys for the rest, and each pair is slow to compile.
+integers! {
+    on_u8: u8, the_rest!(u8);
+    on_i8: i8;
+    on_u16: u16, the_rest!(u16);
+    on_i16: i16;
+    on_u32: u32, the_rest!(u32);
+    on_i32: i32, the_rest!(i32);
+    on_u64: u64, the_rest!(u64);
+    on_i64: i64;
+    on_usize: usize;
+}
 
 #[test]
 fn on_bool() {
