@@ -14,7 +14,7 @@ use crate::ops::{Associative, Function};
 use crate::placement::{Addresses, Operands};
 use crate::reduction::{Applied, Direct, Reduction};
 use crate::rewrite::Sides;
-use crate::source::{Cursor, Sink, Source};
+use crate::source::{Sink, Source};
 use crate::{Element, Error, Input, Output, Queue, Result, op, zip};
 use std::ops::Range;
 
@@ -119,23 +119,19 @@ impl<A: Input> Keys<A> {
         run: impl FnOnce(Runs<'_>) -> R,
     ) -> R {
         let fill = |range: Range<usize>, to: *mut u8| {
-            let (addresses, inner) =
-                (*addresses, range.start..range.end.min(len - 1).max(range.start));
+            let inner = range.start..range.end.min(len - 1).max(range.start);
             // SAFETY: every position that is read is within `len`, and a feed gives room for its range.
             unsafe {
-                let key = move |at: usize| {
-                    let cursor = Cursor::new(at, len, false);
-                    self.0.element_at(
-                        &{ addresses }.inputs[slot..],
-                        if MIRRORED { cursor.flipped() } else { cursor },
-                    )
-                };
+                let element = addresses.elements_of(&self.0, slot, len, || false);
                 staged::fill(
                     queue.level,
                     inner.clone(),
                     to,
                     #[inline(always)]
-                    move |at| COMPARE.evaluate((key(at), key(at + 1))) != 0,
+                    move |at| {
+                        let earlier = if MIRRORED { len - 2 - at } else { at };
+                        COMPARE.evaluate((element(earlier), element(earlier + 1))) != 0
+                    },
                 );
                 to.add(inner.len()).write_bytes(1, range.len() - inner.len());
             }
