@@ -97,14 +97,15 @@ pub fn on_host(call: impl FnMut()) -> f64 {
     median_of(7, call, || ())
 }
 
+const ROUNDS: usize = 3;
+
 /// The median of each time over a few rounds, so that a slow spell of the machine hits all alike.
-pub fn in_rounds(bytes: usize, measure: impl FnMut() -> Times) -> Times {
-    let count = if bytes <= 64 << 20 { 3 } else { 1 };
-    let rounds: Vec<Times> = std::iter::repeat_with(measure).take(count).collect();
+pub fn in_rounds(measure: impl FnMut() -> Times) -> Times {
+    let rounds: Vec<Times> = std::iter::repeat_with(measure).take(ROUNDS).collect();
     let median = |of: &dyn Fn(&Times) -> f64| {
         let mut times: Vec<f64> = rounds.iter().map(of).collect();
         times.sort_by(f64::total_cmp);
-        times[count / 2]
+        times[ROUNDS / 2]
     };
     let peer = |at: usize| (rounds[0].peers[at].0, median(&|round| round.peers[at].1));
     Times {
@@ -126,7 +127,7 @@ fn builtin<T: Value>(table: &mut Table, q: &Queue, case: Case, has_target: bool)
     let expected = case.expected(input);
     expected.check(&name, case.run(q, input, &mut *output).unwrap(), || output.to_vec());
     let mut peers = Peers::new(&name, &expected);
-    let times = in_rounds(size_of_val(input), || time_builtin(q, case, &mut peers, input, output));
+    let times = in_rounds(|| time_builtin(q, case, &mut peers, input, output));
     let target = if has_target { target::<T>(case) } else { Target::None };
     table.row(&name, 1e9 / case.len as f64, target, times);
 }
@@ -212,7 +213,7 @@ fn closure<T: Value>(
     let expected = case.expected(&input);
     expected.check(&name, run(&input, &mut output).unwrap(), || output.clone());
     let mut peers = Peers::new(&name, &expected);
-    let times = in_rounds(size_of_val(&input[..]), || Times {
+    let times = in_rounds(|| Times {
         ours: on_host(|| _ = black_box(run(black_box(&input), black_box(&mut output)).unwrap())),
         peers: vec![plain_loop(case.task, &mut peers, &input, &mut output, add, subtract)],
         floor: floor(case.task, &input, &mut output),

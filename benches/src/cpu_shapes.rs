@@ -54,7 +54,7 @@ where
             .reduce_with(|a, b| if input[b] > input[a] { b } else { a })
     };
     let (mut peers, value_at) = (Peers::new(&name, &expected), |at: usize| input[at]);
-    let times = in_rounds(size_of_val(&input[..]), || {
+    let times = in_rounds(|| {
         let ours = on_host(|| _ = black_box(case.run(q, black_box(&input), &mut output).unwrap()));
         let peers = vec![
             peers.returning("argminmax", || black_box(&input[..]).argmax(), value_at),
@@ -115,7 +115,7 @@ fn lines(table: &mut Table, q: &Queue, shape: [usize; 2], axis: usize) {
         (vec![0f32; count], vec![0u32; count], input.clone());
     let grid = Grid::along(shape, axis);
     let mut row = |name: &str, measure: &mut dyn FnMut() -> [f64; 3]| {
-        let times = in_rounds(size_of_val(&input[..]), || {
+        let times = in_rounds(|| {
             let [ours, floor, peer] = measure();
             Times { ours, floor, peers: vec![("ndarray", peer)] }
         });

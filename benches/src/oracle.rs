@@ -62,6 +62,10 @@ impl Grid {
         self.maxima(values).into_iter().map(|best| best.0).collect()
     }
 
+    pub fn greatest<T: Value>(self, values: &[T]) -> Vec<T> {
+        self.maxima(values).into_iter().map(|best| best.1).collect()
+    }
+
     pub fn scan<T: Value>(self, values: &[T]) -> Vec<T> {
         self.rewrite(values, |sum, value| {
             *sum = *sum + value;

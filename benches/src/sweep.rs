@@ -202,6 +202,9 @@ impl<'a> Sweep<'a> {
             self.lines("sums", axis, (values, x), Grid::sums, |q, shape, x, out| {
                 q.along(shape, axis).sum(x, out)
             })?;
+            self.lines("max_val", axis, (values, x), Grid::greatest, |q, shape, x, out| {
+                q.along(shape, axis).max_val(x, out)
+            })?;
             self.lines("max_loc", axis, (values, x), Grid::positions, |q, shape, x, out| {
                 q.along(shape, axis).max_loc(x, out, Ties::First)
             })?;
@@ -247,7 +250,16 @@ impl<'a> Sweep<'a> {
                 writing(q, name, 4 * offsets.len(), expected, |out| lines.sum(&x, out))
             })?;
         }
-        Ok(())
+        let (name, len) = ("sums by key, f32", values.len() as u32);
+        let prepare = |width: usize| {
+            let offsets: Vec<u32> = (0..len).step_by(width).chain([len]).collect();
+            let keys: Vec<u32> = (0..len).map(|at| at / width as u32).collect();
+            (oracle::segment_sums(&values, &offsets), keys)
+        };
+        self.widths(name, prepare, |q, _, (expected, keys)| {
+            let lines = q.by_key(q.upload(&keys)?);
+            writing(q, name, 4 * keys.len(), expected, |out| lines.sum(&x, out).map(drop))
+        })
     }
 
     /// On the CPU, where an automatic queue leaves them.
