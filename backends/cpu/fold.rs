@@ -2,13 +2,17 @@
 
 use super::kernels::Kernels;
 use super::level::dispatch;
-use super::tuning::{INLINE_FOLD_BYTES, PAIRWISE_BLOCK};
+use super::staged::Room;
+use super::tuning::{BLOCK_BYTES, INLINE_FOLD_BYTES, PAIRWISE_BLOCK};
 use super::{Level, Prefix};
 use crate::Element;
-use crate::ops::Associative;
+use crate::ops::{Associative, Function};
+use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 
 const LANES: usize = 8;
+/// Rows this short are vectorised across one another, if their code is plain.
+pub const FEW: usize = 4;
 
 /// The total of one or more values, in any association.
 #[inline(always)]
@@ -21,19 +25,57 @@ pub fn fold_line<T: Element>(level: Level, values: &[T], op: &impl Associative<T
 }
 
 #[inline(always)]
-pub fn fold_short<T: Copy>(values: &[T], commutes: bool, op: impl Fn(T, T) -> T) -> T {
-    let apply = |total: T, value: &T| op(total, *value);
+pub fn fold_short<T: Copy>(
+    values: &[T],
+    commutes: bool,
+    lift: impl Fn(T) -> T,
+    op: impl Fn(T, T) -> T,
+) -> T {
+    let apply = |total: T, value: &T| op(total, lift(*value));
     match values.as_chunks::<LANES>() {
         ([first, more @ ..], rest) if commutes => {
-            let mut lanes = *first;
+            let mut lanes: [T; LANES] = std::array::from_fn(|lane| lift(first[lane]));
             for chunk in more {
                 lanes = std::array::from_fn(|lane| apply(lanes[lane], &chunk[lane]));
             }
-            let halves: [T; 4] = std::array::from_fn(|lane| apply(lanes[lane], &lanes[lane + 4]));
-            rest.iter().fold(op(apply(halves[0], &halves[2]), apply(halves[1], &halves[3])), apply)
+            let halves: [T; 4] = std::array::from_fn(|lane| op(lanes[lane], lanes[lane + 4]));
+            rest.iter().fold(op(op(halves[0], halves[2]), op(halves[1], halves[3])), apply)
         }
-        _ => values[1..].iter().fold(values[0], apply),
+        _ => values[1..].iter().fold(lift(values[0]), apply),
     }
+}
+
+/// The total of one or more flagged values. `shortcut` is given each block's values, with `fill` for
+/// those that are not selected. Where it has no answer, the block is lifted and joined in turn.
+#[inline(always)]
+pub fn fold_flagged<T: Element, A: Element>(
+    level: Level,
+    pairs: &[(T, bool)],
+    (lift, op): (&impl Function<((T, bool),), Output = A>, &impl Associative<A>),
+    fill: T,
+    shortcut: impl Fn(&[T]) -> Option<A>,
+) -> A {
+    let in_turn = |pairs: &[(T, bool)]| {
+        let totals = pairs.iter().map(|pair| lift.evaluate((*pair,)));
+        totals.reduce(|a, b| op.apply(a, b)).expect("there is a value")
+    };
+    if pairs.len() <= FEW {
+        return in_turn(pairs);
+    }
+    let mut room = Room::<BLOCK_BYTES>::EMPTY;
+    let totals = pairs.chunks(BLOCK_BYTES / size_of::<T>()).map(|block| {
+        let slots = &mut room.slots::<T>()[..block.len()];
+        dispatch!(level, _simd => for (slot, (value, keep)) in slots.iter_mut().zip(block) {
+            // A choice between floats would be a branch, so this is one between addresses.
+            let chosen = select_unpredictable(*keep, value, &fill);
+            // SAFETY: each is a whole `T`, and the slot is borrowed exclusively.
+            unsafe { slot.as_mut_ptr().copy_from_nonoverlapping(chosen, 1) };
+        });
+        // SAFETY: each of these has been written.
+        let filled = unsafe { room.slots()[..block.len()].assume_init_ref() };
+        shortcut(filled).unwrap_or_else(|| in_turn(block))
+    });
+    totals.reduce(|a, b| op.apply(a, b)).expect("there is a value")
 }
 
 /// The pairwise total of one or more lifted values.

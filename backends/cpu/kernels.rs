@@ -25,7 +25,7 @@ pub trait Kernels<T: Element>: Copy + Sync {
     /// The same for fewer than `INLINE_FOLD_BYTES`, inside a loop over lines.
     #[inline(always)]
     fn reduce_short(self, _level: Level, input: &[T], commutes: bool, op: impl Combine<T>) -> T {
-        fold_short(input, commutes, op)
+        fold_short(input, commutes, |value| value, op)
     }
     /// Of `element(0)` to `element(len - 1)`. `staged` gives the same through a feed.
     #[inline(always)]
@@ -121,6 +121,12 @@ impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
     #[inline(always)]
     fn reduce_line(self, level: Level, input: &[T], _: impl Combine<T>) -> T {
         recast(builtin::reduce_line(level, self.0, lanes_of(input)))
+    }
+
+    #[inline(always)]
+    fn reduce_short(self, _: Level, input: &[T], _: bool, _: impl Combine<T>) -> T {
+        let key = fold_short(lanes_of(input), true, |value| self.0.encode(value), M::combine);
+        recast(self.0.decode(key))
     }
 
     #[inline(always)]

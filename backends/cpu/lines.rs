@@ -106,15 +106,17 @@ fn fold_rows<V: Element, R: Reduction<V>>(
 #[inline(always)]
 fn sweep_rows<T: Element, const ROW: usize>(pass: Pass<'_, T>, sweep: &impl Sweep<T>) {
     let init = sweep.start().init();
-    pass.in_rows::<ROW>().map(|row| {
-        let mut carry = init;
-        row.map(|value| {
-            match carry.replace(carry.map_or(value, |carry| sweep.join(carry, value))) {
-                Some(before) => sweep.result(before, value),
-                None => value,
+    pass.in_rows::<ROW>().map(
+        #[inline(always)]
+        |mut row| {
+            let mut carry = init;
+            for value in &mut row {
+                let Some(before) = carry.replace(*value) else { continue };
+                (carry, *value) = (Some(sweep.join(before, *value)), sweep.result(before, *value));
             }
-        })
-    });
+            row
+        },
+    );
 }
 
 pub fn sweep<T: Element, S: Sweep<T>>(

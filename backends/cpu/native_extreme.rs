@@ -3,7 +3,7 @@
 
 use super::chained::Chunks;
 use super::extreme::{best_of_few, best_of_many};
-use super::fold::fold_short;
+use super::fold::{FEW, fold_short};
 use super::kernels::{Combine, Kernels};
 use super::level::dispatch;
 use super::staged::Flow;
@@ -14,6 +14,7 @@ use crate::call::{Builtin, Start};
 use crate::element::order::{beats, bound, equals, is_native};
 use crate::element::{Kind, zeroed};
 use std::hint::select_unpredictable;
+use std::mem::transmute_copy;
 use std::ops::Range;
 
 /// `K` are the same operator's kernels by keys.
@@ -30,24 +31,27 @@ fn is_settled<T: Element, const LARGEST: bool>(best: T) -> bool {
     !is_float::<T>() || !(equals(best, zeroed()) | equals(best, bound::<T, LARGEST>()))
 }
 
-/// For floats that are equal, their bits together give the zero that wins.
 #[inline(always)]
 fn winner<T: Element, const LARGEST: bool>(left: T, right: T) -> T {
-    macro_rules! tie {
-        ($bits:ty) => {{
-            // SAFETY: `T` is the float of this size, and any bits are one.
-            unsafe {
-                let [a, b] =
-                    [left, right].map(|value| std::mem::transmute_copy::<T, $bits>(&value));
-                std::mem::transmute_copy(&if LARGEST { a & b } else { a | b })
-            }
-        }};
-    }
-    assert!(is_float::<T>());
-    let tie: T = if size_of::<T>() == 4 { tie!(u32) } else { tie!(u64) };
     let best = select_unpredictable(beats::<T, LARGEST>(left, right), left, right);
     let best = select_unpredictable(equals(right, right), best, left);
-    select_unpredictable(equals(left, right), tie, best)
+    select_unpredictable(equals(left, right), of_equals::<T, LARGEST>(left, right), best)
+}
+
+/// The bits of equal floats together give the zero that wins.
+#[inline(always)]
+fn of_equals<T: Element, const LARGEST: bool>(left: T, right: T) -> T {
+    macro_rules! by_bits {
+        ($bits:ty) => {
+            // SAFETY: `T` is the float of this size, and any bits are one.
+            unsafe {
+                let [a, b] = [left, right].map(|value| transmute_copy::<T, $bits>(&value));
+                transmute_copy(&if LARGEST { a & b } else { a | b })
+            }
+        };
+    }
+    assert!(is_float::<T>());
+    if size_of::<T>() == 4 { by_bits!(u32) } else { by_bits!(u64) }
 }
 
 impl<K, const LARGEST: bool> NativeExtreme<K, LARGEST> {
@@ -96,8 +100,8 @@ impl<T: Element, K: Kernels<T>, const LARGEST: bool> Kernels<T> for NativeExtrem
 
     #[inline(always)]
     fn reduce_short(self, level: Level, input: &[T], commutes: bool, op: impl Combine<T>) -> T {
-        if const { !is_native::<T>() } || input.len() <= 4 {
-            return fold_short(input, commutes, op);
+        if const { !is_native::<T>() } || input.len() <= FEW {
+            return fold_short(input, commutes, |value| value, op);
         }
         let best = best_of_few::<T, LARGEST>(input);
         if is_settled::<T, LARGEST>(best) { best } else { self.0.reduce(level, input, op) }

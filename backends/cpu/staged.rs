@@ -59,10 +59,19 @@ pub unsafe fn drain<T: Copy>(
 }
 
 #[repr(C, align(128))]
-struct Room<const BYTES: usize>(MaybeUninit<[u8; BYTES]>);
+pub struct Room<const BYTES: usize>(MaybeUninit<[u8; BYTES]>);
 
 impl<const BYTES: usize> Room<BYTES> {
-    const EMPTY: Self = Self(MaybeUninit::uninit());
+    pub const EMPTY: Self = Self(MaybeUninit::uninit());
+
+    #[inline(always)]
+    pub fn slots<T>(&mut self) -> &mut [MaybeUninit<T>] {
+        const { assert!(align_of::<T>() <= align_of::<Self>()) };
+        // SAFETY: so many fit, they are aligned, and they need no values.
+        unsafe {
+            std::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), BYTES / size_of::<T>())
+        }
+    }
 }
 
 /// One thread's buffer.
@@ -155,7 +164,7 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
             return self.fill(&mut stage.room, range);
         }
         // SAFETY: `inspect` filled it with this range, or the range is empty.
-        unsafe { std::slice::from_raw_parts_mut(stage.room.0.as_mut_ptr().cast(), range.len()) }
+        unsafe { stage.room.slots()[..range.len()].assume_init_mut() }
     }
 
     fn fill<'r, const BYTES: usize>(
@@ -163,13 +172,13 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         room: &'r mut Room<BYTES>,
         range: Range<usize>,
     ) -> &'r mut [T] {
-        let (buffer, len) = (room.0.as_mut_ptr().cast::<u8>(), range.len());
-        assert!(range.start <= range.end && range.end <= self.len && len <= BYTES / size_of::<T>());
-        if len > 0 {
-            (self.fill)(range, buffer);
+        assert!(range.start <= range.end && range.end <= self.len);
+        let slots = &mut room.slots::<T>()[..range.len()];
+        if !range.is_empty() {
+            (self.fill)(range, slots.as_mut_ptr().cast());
         }
-        // SAFETY: the range fits, and has been filled.
-        unsafe { std::slice::from_raw_parts_mut(buffer.cast(), len) }
+        // SAFETY: they have been filled.
+        unsafe { slots.assume_init_mut() }
     }
 
     pub fn get(&self, at: usize) -> T {

@@ -95,6 +95,11 @@ pub fn worst<T: Element, const LARGEST: bool>() -> T {
     })
 }
 
+#[inline(always)]
+pub fn is_worst<T: Element, const LARGEST: bool>(value: T) -> bool {
+    Rank::<LARGEST, false, true>.evaluate((value, worst::<T, LARGEST>())) == 0
+}
+
 /// Whether the processor compares this type.
 pub const fn is_native<T: Element>() -> bool {
     matches!(

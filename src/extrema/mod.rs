@@ -4,16 +4,16 @@ pub(crate) mod reductions;
 
 use crate::device::Gpu;
 use crate::element::from_low_bits;
-use crate::element::order::{Rank, worst};
+use crate::element::order::{is_worst, worst};
 use crate::gpu::Program;
 use crate::gpu::bindings::SF_LAST;
 use crate::mask::{flagged, with_flags};
 use crate::ops::internal::Extreme;
-use crate::ops::{Associative, BitOr, Function, Max, Min};
+use crate::ops::{Associative, BitOr, Max, Min};
 use crate::reduction::{Direct, Reduction, both};
 use crate::staging::Parts;
 use crate::{Element, Input, Queue, Result, Selection, op};
-use reductions::{locating, masked_locating};
+use reductions::{locating, masked_extreme, masked_locating};
 
 /// Which position a search gives, of several whose elements are equally extreme.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,11 +98,9 @@ impl Queue {
         if const { !S::IS_MASKED } {
             return self.total_of(&input.all_values(), &both(&Direct(Min), &Direct(Max)));
         }
-        let found = self.total_of(
-            &reductions::flagged_pairs(&input),
-            &Direct(crate::reduction::optional(&reductions::widest())),
-        )?;
-        Ok(found.and_then(|(pair, is_selected)| is_selected.then_some(pair)))
+        let (least, greatest) = (masked_extreme::<T, false>(Min), masked_extreme::<T, true>(Max));
+        let found = self.total_of(&flagged(&input), &both(&least, &greatest))?;
+        Ok(found.and_then(|((least, any), (greatest, _))| any.then_some((least, greatest))))
     }
 
     /// [`min_loc`](Self::min_loc) and [`max_loc`](Self::max_loc), in one pass.
@@ -189,8 +187,4 @@ impl Queue {
         };
         Ok(self.total_with(input, &reduction, describe, on_gpu)?.map(|(value, at, _)| (at, value)))
     }
-}
-
-fn is_worst<T: Element, const LARGEST: bool>(value: T) -> bool {
-    Rank::<LARGEST, false, true>.evaluate((value, worst::<T, LARGEST>())) == 0
 }

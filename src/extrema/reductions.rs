@@ -2,15 +2,15 @@
 
 use super::Ties;
 use crate::cpu::Level;
+use crate::cpu::fold::{fold_flagged, fold_line};
 use crate::cpu::locate::locate;
 use crate::cpu::strip::Strip;
-use crate::element::order::{Rank, bound};
+use crate::element::order::{Rank, beats, bound, is_worst, worst};
 use crate::expression::cast;
 use crate::gpu::Program;
-use crate::mask::with_flags;
-use crate::ops::{Associative, Function, Max, Min, Operator};
+use crate::ops::{Associative, Function};
 use crate::reduction::{Lifted, Reduction};
-use crate::{Element, Index, Input, Selection, op};
+use crate::{Element, Index, op};
 
 /// The extreme of a stretch, its position there or `I::MAX` if nothing is selected, and the
 /// stretch's length. With the length, no element needs to know where its line began.
@@ -131,22 +131,28 @@ pub fn masked_locating<T: Element, I: Index, const LARGEST: bool>(
 ) -> impl Reduction<(T, bool), Total = Located<T, I>> {
     let (none, op) = (bound::<T, LARGEST>(), joining::<T, I, LARGEST, true>(ties));
     let lift = op!([none] |(value, keep): (T, bool)| if keep { (value, 0 as I, 1 as I) } else { (none, I::MAX, 1 as I) });
-    let fold = move |_: Level, values: &[(T, bool)]| {
-        let totals = values.iter().map(|value| lift.evaluate((*value,)));
-        totals.reduce(|a, b| op.apply(a, b)).expect("there is an element")
+    let fold = move |level: Level, pairs: &[(T, bool)]| {
+        fold_flagged(level, pairs, (&lift, &op), none, |filled| {
+            let at = locate::<T, LARGEST>(level, filled, ties == Ties::Last);
+            beats::<T, LARGEST>(filled[at], none)
+                .then(|| (filled[at], cast(at), cast(filled.len())))
+        })
     };
     Lifted { lift, op, fold }
 }
 
-/// Each element as the range from itself to itself, with whether it is selected.
-pub fn flagged_pairs<T: Element>(
-    input: &impl Selection<Item = T>,
-) -> impl Input<Item = ((T, T), bool)> {
-    with_flags(input, op!(|value: T, keep: bool| ((value, value), keep)))
-}
-
-/// The range that covers two ranges.
-pub fn widest<T: Element>() -> impl Associative<(T, T)> {
-    let (least, greatest) = (Min, Max);
-    op!([least, greatest] |a: (T, T), b: (T, T)| (least(a.0, b.0), greatest(a.1, b.1)))
+/// The extreme of flagged elements, and whether any is selected. `extreme` is `Min` or `Max`.
+pub fn masked_extreme<T: Element, const LARGEST: bool>(
+    extreme: impl Associative<T> + Function<(T, T), Output = T> + Copy,
+) -> impl Reduction<(T, bool), Total = (T, bool)> {
+    let fill = worst::<T, LARGEST>();
+    let lift = op!([fill] |(value, keep): (T, bool)| (if keep { value } else { fill }, keep));
+    let op = op!([extreme] |a: (T, bool), b: (T, bool)| (extreme(a.0, b.0), a.1 | b.1));
+    let fold = move |level: Level, pairs: &[(T, bool)]| {
+        fold_flagged(level, pairs, (&lift, &op), fill, |filled| {
+            let best = fold_line(level, filled, &extreme);
+            (!is_worst::<T, LARGEST>(best)).then_some((best, true))
+        })
+    };
+    Lifted { lift, op, fold }
 }

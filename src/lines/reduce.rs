@@ -5,12 +5,10 @@ use super::{Call, Division, Lines, Seed};
 use crate::element::order::bound;
 use crate::element::zeroed;
 use crate::expression::cast;
-use crate::extrema::reductions::{
-    Located, flagged_pairs, locating, masked_locating, nothing, widest,
-};
+use crate::extrema::reductions::{Located, locating, masked_extreme, masked_locating, nothing};
 use crate::lazy::Converted;
 use crate::mask::flagged;
-use crate::ops::{Associative, Max, Min, Sum};
+use crate::ops::{Associative, Function, Max, Min, Sum};
 use crate::reduction::{Direct, Reduction, both, optional};
 use crate::source::Sink;
 use crate::{
@@ -49,7 +47,7 @@ impl<D: Division> Lines<'_, D> {
         input: impl Selection<Item = T>,
         mut output: impl Output<Item = T>,
     ) -> Result<D::Count> {
-        self.extreme(&input, output.as_sink(), bound::<T, true>(), Max)
+        self.extreme::<T, _, true>(&input, output.as_sink(), Max)
     }
 
     /// [`Queue::min_val`](crate::Queue::min_val) of each line. With nothing selected it is +inf, or
@@ -59,7 +57,7 @@ impl<D: Division> Lines<'_, D> {
         input: impl Selection<Item = T>,
         mut output: impl Output<Item = T>,
     ) -> Result<D::Count> {
-        self.extreme(&input, output.as_sink(), bound::<T, false>(), Min)
+        self.extreme::<T, _, false>(&input, output.as_sink(), Min)
     }
 
     /// [`min_val`](Self::min_val) and [`max_val`](Self::max_val) of each line, in one pass.
@@ -73,7 +71,13 @@ impl<D: Division> Lines<'_, D> {
         let sink = Both(least, Converted::new(greatest.as_sink(), op!(|range: (T, T)| range.1)));
         let none = (bound::<T, false>(), bound::<T, true>());
         if const { S::IS_MASKED } {
-            return self.of_flagged(flagged_pairs(&input), sink, Seed::for_empty(none), widest());
+            let range = op!([none] |(least, greatest): ((T, bool), (T, bool))| {
+                if least.1 { (least.0, greatest.0) } else { none }
+            });
+            let sides = (masked_extreme::<T, false>(Min), masked_extreme::<T, true>(Max));
+            let seed = Seed::for_empty(((none.0, true), (none.1, true)));
+            let sink = Converted::new(sink, range);
+            return self.run(flagged(&input), sink, both(&sides.0, &sides.1), seed);
         }
         self.run(input.all_values(), sink, both(&Direct(Min), &Direct(Max)), Seed::for_empty(none))
     }
@@ -182,7 +186,7 @@ impl<D: Division> Lines<'_, D> {
     ) -> Result<D::Count> {
         let identity = op.identity();
         if const { S::IS_MASKED } && identity.is_none() {
-            return self.of_flagged(flagged(input), sink, seed, op);
+            return self.of_flagged(flagged(input), sink, seed, Direct(optional(&op)));
         }
         let input = input.filled_with(identity.unwrap_or(seed.value));
         #[cfg(feature = "half")]
@@ -195,17 +199,17 @@ impl<D: Division> Lines<'_, D> {
     }
 
     /// A mask cannot be filled in here: NaN stands for a line of NaNs, and an infinity would beat one.
-    fn extreme<T: Element, S: Selection<Item = T>>(
+    fn extreme<T: Element, S: Selection<Item = T>, const LARGEST: bool>(
         &self,
         input: &S,
         sink: impl Sink<Value = T>,
-        none: T,
-        op: impl Associative<T>,
+        op: impl Associative<T> + Function<(T, T), Output = T> + Copy,
     ) -> Result<D::Count> {
+        let seed = Seed::for_empty(bound::<T, LARGEST>());
         if const { S::IS_MASKED } {
-            return self.of_flagged(flagged(input), sink, Seed::for_empty(none), op);
+            return self.of_flagged(flagged(input), sink, seed, masked_extreme::<T, LARGEST>(op));
         }
-        self.run(input.all_values(), sink, Direct(op), Seed::for_empty(none))
+        self.run(input.all_values(), sink, Direct(op), seed)
     }
 
     /// Reduces the elements that come with `true`.
@@ -214,13 +218,13 @@ impl<D: Division> Lines<'_, D> {
         input: impl Input<Item = (T, bool)>,
         sink: impl Sink<Value = T>,
         Seed { value: none, applies }: Seed<T>,
-        op: impl Associative<T>,
+        reduction: impl Reduction<(T, bool), Total = (T, bool)>,
     ) -> Result<D::Count> {
         let sink = Converted::new(
             sink,
             op!([none] |(total, any): (T, bool)| if any { total } else { none }),
         );
-        self.run(input, sink, Direct(optional(&op)), Seed { value: (none, true), applies })
+        self.run(input, sink, reduction, Seed { value: (none, true), applies })
     }
 
     fn locate<T: Element, I: Index, S: Selection<Item = T>, const LARGEST: bool>(

@@ -189,6 +189,8 @@ proptest! {
             prop_assert_eq!(bits(q.min_val(selection).unwrap()), bits(naive_val(&values, kept, false)));
             let positions = q.min_max_loc(selection, ties).unwrap().map(|both| both.map(|found| Some(found.0)));
             prop_assert_eq!(positions.unwrap_or_default(), [false, true].map(|largest| naive_loc(&values, kept, largest, ties)));
+            let (least, greatest) = q.min_max_val(selection).unwrap().unzip();
+            prop_assert_eq!([least, greatest].map(bits), [false, true].map(|largest| bits(naive_val(&values, kept, largest))));
             let (least, greatest) = q.min_max_val(&values).unwrap().unzip();
             prop_assert_eq!([least, greatest].map(bits), [false, true].map(|largest| bits(naive_val(&values, |_| true, largest))));
         }

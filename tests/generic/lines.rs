@@ -370,6 +370,11 @@ fn norms_and_ranges_of_lines() {
         let (mut least, mut greatest) = ([0; 2], [0; 2]);
         q.along(&[3, 2], 0).min_max_val([4, 1, -2, 8, 9, 5], &mut least, &mut greatest).unwrap();
         assert_eq!((least, greatest), ([-2, 1], [9, 8]));
+        let (values, keep) =
+            ([4, 1, -2, 8, 9, 5, 3], [true, false, false, true, false, true, false]);
+        let segments = q.segments(&[0u32, 6, 7]);
+        segments.min_max_val(masked(&values, &keep), &mut least, &mut greatest).unwrap();
+        assert_eq!((least, greatest), ([4, i32::MAX], [8, i32::MIN]));
     }
     let (q, mut norms) = (Queue::cpu(), [0f32; 2]);
     q.along(&[2, 3], 1)
