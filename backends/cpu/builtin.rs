@@ -6,11 +6,12 @@ use super::monoid::Monoid;
 use super::simd_scan::{self, Mode};
 use super::staged::Flow;
 use super::tuning::{
-    BYTES_PER_THREAD, CLOSURE_CHUNK, PREFETCH_BYTES, READ_BYTES_PER_THREAD, SHORT, cached_bytes,
-    is_large,
+    BYTES_PER_THREAD, CHUNK_BYTES, CLOSURE_CHUNK, FETCH_FROM_BYTES, PREFETCH_BYTES,
+    READ_BYTES_PER_THREAD, SHORT, STREAMS, cached_bytes, has_streams, is_large,
+    reduction_prefetches,
 };
-use super::{Level, Pass, closure, simd_reduce, streaming, team, tiny, unoptimised};
-use crate::call::Start;
+use super::{Level, Pass, Prefix, closure, simd_reduce, streaming, team, tiny, unoptimised};
+use crate::call::{PAGE_BYTES, Start};
 use std::ops::Range;
 
 #[inline]
@@ -20,11 +21,16 @@ pub fn reduce<M: Monoid>(level: Level, monoid: M, input: &[M::Lane]) -> M::Lane 
         input.iter().fold(M::IDENTITY, |total, value| M::combine(total, monoid.encode(*value)))
     } else if !M::ANY_ORDER && input.len() <= tiny::MOST {
         tiny::reduce::<M>(input)
-    } else if threads.count == 1 {
-        reduce_chunk(level, monoid, input, is_large(size_of_val(input)))
+    } else if threads.count == 1 && !is_large(size_of_val(input)) {
+        reduce_chunk(level, monoid, input, prefetches::<M>(level, input))
     } else {
         reduce_in_chunks(level, monoid, input, threads)
     })
+}
+
+#[inline(always)]
+fn prefetches<M: Monoid>(level: Level, input: &[M::Lane]) -> bool {
+    reduction_prefetches(level.vector_bytes(), M::ANY_ORDER, size_of_val(input))
 }
 
 #[inline(never)]
@@ -55,10 +61,36 @@ fn reduce_in_chunks<M: Monoid>(
     input: &[M::Lane],
     threads: team::Threads,
 ) -> M::Lane {
-    let total = |range: Range<usize>| {
-        reduce_chunk(level, monoid, &input[range], is_large(size_of_val(input)))
+    let (bytes, chunks) = (size_of_val(input), Chunks::of::<M::Lane>(input.len()));
+    let fetches = bytes >= FETCH_FROM_BYTES && has_streams(level.vector_bytes());
+    let total = |range: Range<usize>| match const { !M::ANY_ORDER } && fetches {
+        true => {
+            let totals = input[range].chunks(chunks.size);
+            Prefix::join(totals.map(|chunk| reduce_fetched(level, monoid, chunk)), M::combine)
+        }
+        false => reduce_chunk(level, monoid, &input[range], prefetches::<M>(level, input)),
     };
-    Chunks::of::<M::Lane>(input.len()).total(threads, total, M::combine)
+    chunks.total(threads, total, M::combine)
+}
+
+/// Takes a page from each quarter of a whole chunk at a time. Each quarter is a block of the float order.
+#[inline(always)]
+fn reduce_fetched<M: Monoid>(level: Level, monoid: M, chunk: &[M::Lane]) -> M::Lane {
+    const PAGES: usize = CHUNK_BYTES / PAGE_BYTES;
+    if size_of_val(chunk) < CHUNK_BYTES {
+        return reduce_chunk(level, monoid, chunk, false);
+    }
+    let page_len = PAGE_BYTES / size_of::<M::Lane>();
+    let page = |index: usize| &chunk[index * page_len..][..page_len];
+    let mut totals = [M::IDENTITY; PAGES];
+    for first in 0..PAGES / STREAMS {
+        let indices: [usize; STREAMS] = std::array::from_fn(|at| first + at * PAGES / STREAMS);
+        streaming::fetch(indices.map(page));
+        for index in indices {
+            totals[index] = reduce_chunk(level, monoid, page(index), false);
+        }
+    }
+    Prefix::join(totals.into_iter(), M::combine)
 }
 
 /// Joins elements as they are made, in any order, which spares them a stage.

@@ -3,7 +3,7 @@
 use super::kernels::Kernels;
 use super::level::dispatch;
 use super::staged::Room;
-use super::tuning::{BLOCK_BYTES, INLINE_FOLD_BYTES, PAIRWISE_BLOCK};
+use super::tuning::{BLOCK_BYTES, INLINE_FOLD_BYTES, PAIRWISE_BLOCK, PLAIN_ROW};
 use super::{Level, Prefix};
 use crate::Element;
 use crate::ops::{Associative, Function};
@@ -11,8 +11,6 @@ use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 
 const LANES: usize = 8;
-/// Rows this short are vectorised across one another, if their code is plain.
-pub const FEW: usize = 4;
 
 /// The total of one or more values, in any association.
 #[inline(always)]
@@ -59,7 +57,7 @@ pub fn fold_flagged<T: Element, A: Element>(
         let totals = pairs.iter().map(|pair| lift.evaluate((*pair,)));
         totals.reduce(|a, b| op.apply(a, b)).expect("there is a value")
     };
-    if pairs.len() <= FEW {
+    if pairs.len() <= PLAIN_ROW {
         return in_turn(pairs);
     }
     let mut room = Room::<BLOCK_BYTES>::EMPTY;

@@ -35,6 +35,17 @@ impl Level {
         Self::available().next().expect("the portable level is always there")
     }
 
+    #[inline(always)]
+    pub fn vector_bytes(self) -> usize {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => 64,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => 32,
+            _ => 16,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             #[cfg(target_arch = "x86_64")]

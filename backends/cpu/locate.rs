@@ -2,15 +2,18 @@
 //! each vector, and only the winning block is searched.
 
 use super::Level;
-use super::extreme::{best_of_few, best_of_many};
+use super::extreme::{best_of_each, best_of_few, best_of_many};
 use super::level::dispatch;
-use super::tuning::{LOCATE_BLOCK_BYTES, SKIPPED_VECTORS};
-use super::vector::{WIDEST, unaligned_head};
+use super::tuning::{
+    LOCATE_BLOCK_BYTES, SKIPPED_VECTORS, STREAMS, STREAMS_FROM_BYTES, has_streams,
+};
+use super::vector::{Vector, WIDEST, stream_len, unaligned_head};
 use crate::Element;
 use crate::element::order::{Rank, beats, bound, equals};
 use crate::element::{from_scalars, zeroed};
 use crate::ops::Function;
 use fearless_simd::{Bytes, Simd, SimdBase, SimdMask, u8x64, u16x32, u32x16, u64x8};
+use std::ops::Range;
 
 /// Fewer elements than this have a bit each in one word.
 const FEW: usize = u64::BITS as usize;
@@ -50,21 +53,53 @@ fn in_blocks<T: Element, const LARGEST: bool>(
     last: bool,
 ) -> Option<usize> {
     dispatch!(level, simd => {
-        let (size, none) = (LOCATE_BLOCK_BYTES / size_of::<T>(), bound::<T, LARGEST>());
-        // A block of NaNs also has the bound as its best, so the bound is looked for everywhere.
-        let (mut best, mut start, mut winner) = (none, 0, values);
-        let head = if values.len() > size { unaligned_head(values, WIDEST) } else { 0 };
-        let (mut at, mut end) = (0, head + size);
-        while at < values.len() {
-            let block = &values[at..end.min(values.len())];
-            let top = best_of_many::<T, LARGEST>(block);
-            if beats::<T, LARGEST>(top, best) || (last && equals(top, best) && !equals(top, none)) {
-                (best, start, winner) = (top, at, block);
-            }
-            (at, end) = (end, end + size);
-        }
-        search(simd, winner, best, last).map(|at| start + at)
+        let (best, winner) = winning_block::<_, T, LARGEST>(simd, values, last);
+        search(simd, &values[winner.clone()], best, last).map(|at| winner.start + at)
     })
+}
+
+/// The best value, and the first or last block that has it.
+#[inline(always)]
+fn winning_block<S: Simd, T: Element, const LARGEST: bool>(
+    _: S,
+    values: &[T],
+    last: bool,
+) -> (T, Range<usize>) {
+    let (size, none) = (LOCATE_BLOCK_BYTES / size_of::<T>(), bound::<T, LARGEST>());
+    // A block of NaNs also has the bound as its best, so the bound is looked for everywhere.
+    let (mut best, mut winner) = (none, 0..values.len());
+    let mut enter = {
+        #[inline(always)]
+        |top: T, block: Range<usize>| {
+            let is_tied = equals(top, best) && !equals(top, none);
+            if beats::<T, LARGEST>(top, best) || (is_tied && last == (block.start > winner.start)) {
+                (best, winner) = (top, block);
+            }
+        }
+    };
+    let head = if values.len() > size { unaligned_head(values, WIDEST) } else { 0 };
+    let (mut at, mut end) = (0, head + size);
+    if const { has_streams(size_of::<Vector<u8, S>>()) }
+        && size_of_val(values) >= STREAMS_FROM_BYTES
+    {
+        let len = stream_len::<T>(values.len() - head);
+        for done in (0..len).step_by(size) {
+            let blocks: [_; STREAMS] = std::array::from_fn(|stream| {
+                let start = head + stream * len + done;
+                start..start + size.min(len - done)
+            });
+            let tops = best_of_each::<T, LARGEST>(blocks.clone().map(|block| &values[block]));
+            tops.into_iter().zip(blocks).for_each(|(top, block)| enter(top, block));
+        }
+        enter(best_of_many::<T, LARGEST>(&values[..head]), 0..head);
+        (at, end) = (head + STREAMS * len, values.len());
+    }
+    while at < values.len() {
+        let block = at..end.min(values.len());
+        enter(best_of_many::<T, LARGEST>(&values[block.clone()]), block);
+        (at, end) = (end, end + size);
+    }
+    (best, winner)
 }
 
 /// Compares bytes, since LLVM does not reliably vectorise a search. `wanted` is a scalar, and no NaN.

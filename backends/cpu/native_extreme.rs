@@ -3,11 +3,11 @@
 
 use super::chained::Chunks;
 use super::extreme::{best_of_few, best_of_many};
-use super::fold::{FEW, fold_short};
+use super::fold::fold_short;
 use super::kernels::{Combine, Kernels};
 use super::level::dispatch;
 use super::staged::Flow;
-use super::tuning::{READ_BYTES_PER_THREAD, is_large};
+use super::tuning::{PLAIN_ROW, READ_BYTES_PER_THREAD, is_large};
 use super::{Level, Pass, team};
 use crate::Element;
 use crate::call::{Builtin, Start};
@@ -100,7 +100,7 @@ impl<T: Element, K: Kernels<T>, const LARGEST: bool> Kernels<T> for NativeExtrem
 
     #[inline(always)]
     fn reduce_short(self, level: Level, input: &[T], commutes: bool, op: impl Combine<T>) -> T {
-        if const { !is_native::<T>() } || input.len() <= FEW {
+        if const { !is_native::<T>() } || input.len() <= PLAIN_ROW {
             return fold_short(input, commutes, |value| value, op);
         }
         let best = best_of_few::<T, LARGEST>(input);

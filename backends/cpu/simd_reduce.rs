@@ -3,10 +3,10 @@
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::streaming::prefetch;
-use super::tuning::reduction_prefetch_bytes;
+use super::tuning::{STREAMS, STREAMS_FROM_BYTES, has_streams, reduction_prefetch_bytes};
 use super::vector::{
-    Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_rest, middle_halves, unaligned_head,
-    unroll,
+    Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_rest, middle_halves, stream_len,
+    unaligned_head, unroll,
 };
 use crate::call::PAGE_BYTES;
 use fearless_simd::{Select, Simd, SimdBase, SimdMask};
@@ -50,7 +50,7 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
     prefetches: bool,
 ) -> M::Lane {
     let lanes = Vector::<M::Lane, S>::LEN;
-    let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); 4];
+    let mut totals = [Vector::<M::Lane, S>::splat(simd, M::IDENTITY); STREAMS];
     let mut input = input;
     // A line's association must not depend on its address.
     if M::ANY_ORDER && input.len() >= lanes {
@@ -59,6 +59,19 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
         totals[0] =
             Mask::<M::Lane, S>::from_bitmask(simd, (1 << head) - 1).select(first, totals[0]);
         input = &input[head..];
+    }
+    if const { has_streams(size_of::<Vector<M::Lane, S>>()) }
+        && size_of_val(input) >= STREAMS_FROM_BYTES
+    {
+        let len = stream_len::<M::Lane>(input.len());
+        let streams: [_; STREAMS] = std::array::from_fn(|at| &input[at * len..][..len]);
+        for at in 0..len / lanes {
+            for (total, stream) in totals.iter_mut().zip(streams) {
+                let values = &stream[at * lanes..][..lanes];
+                *total = M::combine_vectors::<S>(*total, load(simd, monoid, values));
+            }
+        }
+        input = &input[STREAMS * len..];
     }
     let mut groups = input.chunks_exact(totals.len() * lanes);
     let ahead = reduction_prefetch_bytes(size_of_val(&totals[0]), true);

@@ -3,7 +3,7 @@
 
 use super::Pass;
 use super::tuning::{
-    OUTPUT_PREFETCH_BYTES, PREFETCH_BYTES, PREFETCHED_AT_ONCE, STREAM_FROM_BYTES, is_large,
+    OUTPUT_PREFETCH_BYTES, PREFETCH_BYTES, PREFETCHED_AT_ONCE, STREAM_FROM_BYTES, STREAMS, is_large,
 };
 
 const STORE_BYTES: usize = 16;
@@ -35,6 +35,21 @@ fn prefetch_lines<const IS_NEAR: bool>(first: *const i8, bytes: usize) {
                 _mm_prefetch(_line, _MM_HINT_T0)
             } else {
                 _mm_prefetch(_line, _MM_HINT_T1)
+            }
+        }
+    }
+}
+
+/// Loads slices of one length side by side, for a kernel that then reads them out of order. A prefetch
+/// would not set the hardware's own going.
+#[inline(always)]
+pub fn fetch<T: Copy>(streams: [&[T]; STREAMS]) {
+    let (step, group) = (32 / size_of::<T>(), 128 / size_of::<T>());
+    for start in (0..streams[0].len()).step_by(group) {
+        for stream in streams {
+            for value in stream[start..][..group].iter().step_by(step) {
+                // SAFETY: it is a reference.
+                unsafe { std::ptr::read_volatile(value) };
             }
         }
     }

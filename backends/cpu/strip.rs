@@ -6,7 +6,8 @@ use super::level::dispatch;
 use super::staged::{Feed, Stage};
 use super::streaming::prefetch;
 use super::tuning::{
-    GATHERED_COLUMNS, NARROW_BYTES, SEARCHED_ELEMENTS, SEARCHED_ROWS_ABREAST, STRIP_BYTES, is_large,
+    GATHERED_COLUMNS, NARROW_BYTES, SEARCHED_ELEMENTS, SEARCHED_ROWS_ABREAST, STRIP_BYTES,
+    has_streams, is_large,
 };
 use crate::Element;
 use crate::ops::Operator;
@@ -51,8 +52,9 @@ impl<V: Element> Strip<'_, V> {
         let width = self.unit.columns.len();
         let step = if commutes { self.abreast(NARROW_BYTES) } else { width };
         let takes_four = 4 * step * size_of::<V>() >= NARROW_BYTES;
-        let prefetches =
-            is_large(self.feed.array_bytes()) && step * size_of::<V>() <= 2 * NARROW_BYTES;
+        let in_streams = commutes && has_streams(self.level.vector_bytes());
+        let is_narrow = step * size_of::<V>() <= 2 * NARROW_BYTES;
+        let prefetches = is_large(self.feed.array_bytes()) && is_narrow && !in_streams;
         let Self { level, plan, feed, unit, stage } = self;
         dispatch!(level, _simd => {
             for batch in plan.batches(unit) {
@@ -62,16 +64,18 @@ impl<V: Element> Strip<'_, V> {
                     totals.extend(first.iter().map(|value| lift(*value)));
                 }
                 // Four rows at a time spare most loads and stores of the totals, in a long enough loop.
-                while let Some(four) = takes_four.then(|| values.split_off(..4 * step)).flatten() {
+                let turns = if takes_four { values.len() / (4 * step) } else { 0 };
+                for turn in 0..turns {
+                    let (first, apart) = if in_streams { (turn, turns) } else { (4 * turn, 1) };
                     if prefetches {
-                        prefetch(four, size_of_val(four));
+                        prefetch(&values[first * step..][..4 * step], 4 * step * size_of::<V>());
                     }
-                    let [a, b, c, d] = [0, 1, 2, 3].map(|row| &four[row * step..][..step]);
+                    let [a, b, c, d] = [0, 1, 2, 3].map(|row| &values[(first + row * apart) * step..][..step]);
                     for (at, total) in totals[..step].iter_mut().enumerate() {
                         *total = join(*total, join(join(lift(a[at]), lift(b[at])), join(lift(c[at]), lift(d[at]))));
                     }
                 }
-                for rows in values.chunks(step) {
+                for rows in values[4 * turns * step..].chunks(step) {
                     totals.iter_mut().zip(rows).for_each(|(total, value)| *total = join(*total, lift(*value)));
                 }
             }

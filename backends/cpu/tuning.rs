@@ -55,6 +55,17 @@ pub const OUTPUT_PREFETCH_BYTES: usize = 1024;
 /// A loop over lines prefetches this much at a time.
 pub const PREFETCHED_AT_ONCE: std::ops::Range<usize> = 256..2048;
 
+/// Memory serves this many streams, read side by side, a quarter faster than one, unless they are short.
+pub const STREAMS: usize = 4;
+pub const STREAMS_FROM_BYTES: usize = 16 << 10;
+/// The float order takes more loads to read streams, so it does only for inputs that no cache holds.
+pub const FETCH_FROM_BYTES: usize = 32 << 20;
+
+/// Streams have been measured with AVX2 alone.
+pub const fn has_streams(vector_bytes: usize) -> bool {
+    vector_bytes == 32
+}
+
 /// How far a reduction prefetches, if at all. With AVX2, the hardware alone follows a sequential read
 /// best, and the strides within a page need more lead.
 pub const fn reduction_prefetch_bytes(vector_bytes: usize, is_sequential: bool) -> usize {
@@ -63,6 +74,12 @@ pub const fn reduction_prefetch_bytes(vector_bytes: usize, is_sequential: bool) 
         (32, false) => 2 * PREFETCH_BYTES,
         _ => PREFETCH_BYTES,
     }
+}
+
+/// With AVX2 the strides need it even from the second cache.
+#[inline(always)]
+pub fn reduction_prefetches(vector_bytes: usize, is_sequential: bool, bytes: usize) -> bool {
+    is_large(bytes) || (vector_bytes == 32 && !is_sequential && bytes > 128 << 10)
 }
 
 /// Smaller inputs are likely to be in a cache, and are not prefetched.
@@ -76,6 +93,8 @@ pub fn is_large(bytes: usize) -> bool {
 pub const BLOCK_BYTES: usize = 8 << 10;
 pub const STAGE_BYTES: usize = 64 << 10;
 
+/// Rows this short are vectorised across one another, if their code is plain.
+pub const PLAIN_ROW: usize = 4;
 /// Shorter rows are reduced in loops of their own.
 pub const SHORT_ROW: usize = 64;
 /// A shorter line is folded in the loop over lines, and a longer one by a call to its kernel.

@@ -1,6 +1,7 @@
 //! What the kernels need of SIMD vectors, for any width.
 
 use super::tuning::ALIGNED_FROM_BYTES;
+use super::tuning::STREAMS;
 use fearless_simd::{Select, Simd, SimdBase, SimdElement, SimdMask};
 
 /// A type that vectors hold.
@@ -206,3 +207,10 @@ macro_rules! unroll {
     )*};
 }
 pub(super) use unroll;
+
+/// The elements in each stream of `len` in all: whole vectors, which leave a few over.
+#[inline(always)]
+pub fn stream_len<T>(len: usize) -> usize {
+    let lanes = WIDEST / size_of::<T>();
+    len / STREAMS / lanes * lanes
+}

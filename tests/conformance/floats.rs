@@ -53,6 +53,10 @@ fn thread_count_changes_no_bit() {
     for threads in [1, 2, 3, 16] {
         pool(threads).install(|| check_bits([Queue::cpu()].iter(), &input, 0.3, (1, 2)));
     }
+    // Past every cache, pages are read out of turn.
+    let input: Vec<f32> = (0..8_765_432).map(|at| rough(at) as f32).collect();
+    let total = model::reduce(&input, 0.3);
+    pool(1).install(|| check_reduce(&Queue::cpu(), &input, 0.3, Sum, total, 1));
 }
 
 #[test]

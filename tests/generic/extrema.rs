@@ -90,6 +90,27 @@ fn a_lone_extreme_is_found_at_each_position_and_alignment() {
 }
 
 #[test]
+fn ties_are_broken_between_distant_blocks() {
+    fn check<T: Value>(usual: T, least: T) {
+        let len = 37_100 / size_of::<T>();
+        let mut values = vec![usual; len + 64];
+        for at in (0..70).chain((70..len).step_by(53)).chain(len - 300..len) {
+            let (window, other) = (&mut values[at % 61..][..len], at * 7919 % len);
+            (window[at], window[other]) = (least, least);
+            for q in queues() {
+                let found = [Ties::First, Ties::Last]
+                    .map(|ties| q.min_loc(&*window, ties).unwrap().unwrap().0);
+                assert_eq!(found, [at.min(other), at.max(other)], "{q:?}");
+            }
+            (window[at], window[other]) = (usual, usual);
+        }
+    }
+    check(1u8, 0);
+    check(2f32, -0.0);
+    check(1f64, 0.5);
+}
+
+#[test]
 fn a_lone_extreme_wins_from_each_place_in_a_short_line() {
     fn check<T: Value>(op: impl Associative<T> + Copy, pairs: &[(T, T)]) {
         for (&(usual, winner), len) in pairs.iter().flat_map(|pair| repeat(pair).zip(1..140)) {
