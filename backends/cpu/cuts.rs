@@ -146,11 +146,12 @@ impl<'a> Runs<'a> {
     /// Numbers the runs, and returns their count.
     pub fn count(&mut self) -> usize {
         let count = |chunk: usize| {
-            self.ends
-                .view(&mut Stage::default(), self.elements(chunk))
-                .iter()
-                .filter(|end| **end)
-                .count()
+            // Sums of bytes fill a vector eight times as well as a count would.
+            let few =
+                |ends: &[bool]| ends.iter().map(|end| u8::from(*end)).fold(0, u8::wrapping_add);
+            let mut stage = Stage::default();
+            let ends = self.ends.view(&mut stage, self.elements(chunk));
+            ends.chunks(3 * WORD).map(|ends| usize::from(few(ends))).sum::<usize>()
         };
         let mut total = 0;
         let counts = team::map(self.ends.threads(), self.chunks(), count).chain([0]);
@@ -172,18 +173,33 @@ impl Cuts for Runs<'_> {
     fn for_each_end(&self, chunk: usize, mut visit: impl FnMut(usize, Option<usize>)) {
         let (elements, mut stage) = (self.elements(chunk), Stage::default());
         // A closure could give other keys than when they were counted, and must not overrun them.
-        let mut lines = self.before.get(chunk..=chunk + 1).map_or(0..0, |pair| pair[0]..pair[1]);
-        for (group, flags) in self.ends.view(&mut stage, elements.clone()).chunks(8).enumerate() {
-            let mut bytes = [0u8; 8];
-            bytes.iter_mut().zip(flags).for_each(|(byte, flag)| *byte = u8::from(*flag));
-            let mut ends = u64::from_le_bytes(bytes);
+        let mut lines = match self.before.get(chunk..=chunk + 1) {
+            Some(&[first, end]) if first == end => return,
+            Some(&[first, end]) => first..end,
+            _ => 0..0,
+        };
+        for (word, flags) in self.ends.view(&mut stage, elements.clone()).chunks(WORD).enumerate() {
+            let mut ends = as_bits(flags);
             while ends != 0 {
-                visit(
-                    elements.start + 8 * group + ends.trailing_zeros() as usize / 8 + 1,
-                    lines.next(),
-                );
+                let at = elements.start + WORD * word + ends.trailing_zeros() as usize;
+                visit(at + 1, lines.next());
                 ends &= ends - 1;
             }
         }
     }
+}
+
+const WORD: usize = u64::BITS as usize;
+
+/// Of a word's flags or fewer, from the lowest bit up.
+#[inline(always)]
+fn as_bits(flags: &[bool]) -> u64 {
+    let Some(flags) = flags.first_chunk::<WORD>() else {
+        return flags.iter().rfold(0, |bits, flag| bits << 1 | u64::from(*flag));
+    };
+    // The product gathers each byte's lowest bit in the top byte.
+    let gather =
+        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let bytes: &[u8] = bytemuck::cast_slice(flags);
+    bytes.as_chunks().0.iter().rfold(0, |bits, eight| bits << 8 | gather(eight))
 }
