@@ -179,6 +179,7 @@ macro_rules! references {
             const ARRAYS: usize = I::ARRAYS;
             const IS_PLAIN: bool = I::IS_PLAIN;
             const MAY_HAVE_GAPS: bool = I::MAY_HAVE_GAPS;
+            const IS_PACKED: bool = I::IS_PACKED;
 
             #[inline(always)]
             fn as_plain<'a>(&'a self, output: Option<Slice<'a, I::Value>>) -> Option<Slice<'a, I::Value>> {
@@ -194,6 +195,18 @@ macro_rules! references {
             unsafe fn element_at(&self, arrays: &[*const u8], cursor: Cursor) -> I::Value {
                 // SAFETY: passed on to the caller.
                 unsafe { I::element_at(self, arrays, cursor) }
+            }
+
+            #[inline(always)]
+            unsafe fn unpack(
+                &self,
+                arrays: &[*const u8],
+                cursor: impl Fn(usize) -> Cursor + Copy,
+                first: usize,
+                slots: &mut [std::mem::MaybeUninit<I::Value>],
+            ) {
+                // SAFETY: passed on to the caller.
+                unsafe { I::unpack(self, arrays, cursor, first, slots) }
             }
 
             fn describe_input(&self, program: &mut Program) -> String {

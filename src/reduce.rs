@@ -149,10 +149,12 @@ impl Queue {
                 let total = |feed: Feed<'_, T>| feed.reduce(|block| self.fold(block, op), join);
                 self.with_feed(input, (addresses, 0), len, || false, total)
             };
-            Ok(Total::OnHost(if const { !I::IS_PLAIN } {
+            Ok(Total::OnHost(if const { !I::IS_PLAIN && !I::IS_PACKED } {
                 let element = addresses.elements_of(input, 0, len, || false);
                 op.cpu_kernels().reduce_lazy(self.level, len, element, staged)
-            } else if const { I::MAY_HAVE_GAPS } && operands.feeds_past_gaps {
+            } else if const { I::IS_PACKED }
+                || (const { I::MAY_HAVE_GAPS } && operands.feeds_past_gaps)
+            {
                 staged()
             } else {
                 self.fold(std::slice::from_raw_parts(addresses.inputs[0].cast(), len), op)

@@ -4,6 +4,7 @@
 use crate::gpu::Program;
 use crate::placement::Operands;
 use crate::{Element, Result, Slice, SliceMut};
+use std::mem::MaybeUninit;
 
 /// A position in a call's input or output.
 #[derive(Clone, Copy)]
@@ -41,6 +42,8 @@ pub trait Source: Sync {
     const IS_PLAIN: bool = false;
     /// Whether that array can be one for which `Home::has_gaps` holds.
     const MAY_HAVE_GAPS: bool = false;
+    /// Whether it reads a bitmap, so that `unpack` is much faster than `element_at`.
+    const IS_PACKED: bool = false;
 
     #[inline(always)]
     fn as_plain<'a>(
@@ -56,6 +59,20 @@ pub trait Source: Sync {
     /// `arrays` must start with the host addresses of the listed arrays, and the cursor must be
     /// within the listed length.
     unsafe fn element_at(&self, arrays: &[*const u8], cursor: Cursor) -> Self::Value;
+
+    /// If it is packed, fills `slots` with the elements from position `first` on.
+    ///
+    /// # Safety
+    /// As for `element_at`, with each position's cursor.
+    unsafe fn unpack(
+        &self,
+        _arrays: &[*const u8],
+        _cursor: impl Fn(usize) -> Cursor + Copy,
+        _first: usize,
+        _slots: &mut [MaybeUninit<Self::Value>],
+    ) {
+        unreachable!("it is not packed")
+    }
 
     /// Its type in cpp/kernels/input.hpp.
     fn describe_input(&self, program: &mut Program) -> String;

@@ -37,6 +37,7 @@ mod vector;
 
 pub(crate) use copy::copy;
 pub use level::Level;
+pub(crate) use level::dispatch;
 pub use pass::Pass;
 pub(crate) use prefix::Prefix;
 #[cfg(feature = "ndarray")]

@@ -20,6 +20,7 @@
 //! # Ok::<(), scanfold::Error>(())
 //! ```
 
+mod bitmap;
 mod gather;
 mod generated;
 mod map;
@@ -27,6 +28,7 @@ mod reversed;
 mod views;
 mod zip;
 
+pub use bitmap::bitmap;
 pub use gather::{Gather, Index, gather};
 pub(crate) use generated::Positions;
 pub use generated::{constant, counting};
@@ -34,5 +36,5 @@ pub(crate) use map::Converted;
 pub use map::{As, Map, cast, map};
 pub(crate) use reversed::Mirrored;
 pub use reversed::{Reversed, reversed};
-pub use views::{bitmap, strided};
+pub use views::strided;
 pub use zip::{Zip, zip};

@@ -1,32 +1,10 @@
-//! Other layouts of an array's memory.
+//! Strided views of an array's memory.
 
 use super::Positions;
-use crate::{Error, Input, Integer, Result, gather, map, op, zip};
+use crate::{Error, Input, Result, gather, map, op};
 
 /// Two views fit among the values that a call captures.
 const MOST_AXES: usize = 6;
-
-/// The first `len` bits of `words` as bools, the lowest bit of each word first, as in Apache Arrow.
-///
-/// # Errors
-/// The words have fewer bits.
-#[doc(alias = "bitset", alias = "validity")]
-pub fn bitmap<A: Input<Item: Integer> + Copy>(
-    words: A,
-    len: usize,
-) -> Result<impl Input<Item = bool> + Copy> {
-    let found = words.as_plain(None).map_or(0, |words| words.len());
-    if found < len.div_ceil(8 * size_of::<A::Item>()) {
-        return Err(Error::Shape(format!("{found} words of a bitmap have fewer than {len} bits")));
-    }
-    let positions = Positions(Some(len));
-    let own_words = gather(
-        words,
-        map(positions, op!(|at: u64| at / const { 8 * size_of::<A::Item>() as u64 })),
-    );
-    // A shift takes its count modulo the width.
-    Ok(zip(own_words, positions, op!(|word: A::Item, at: u64| (word >> at) as u8 & 1 == 1)))
-}
 
 /// The elements of a strided view, in the row-major order of `shape`. Strides count elements. With
 /// none negative, the view starts at the array's first element; otherwise its lowest address does.

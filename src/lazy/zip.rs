@@ -6,6 +6,10 @@ use crate::ops::Function;
 use crate::placement::Operands;
 use crate::source::{Cursor, Source};
 use crate::{Input, InputOrInPlace, Result};
+use std::mem::MaybeUninit;
+
+/// The bits that are unpacked at a time.
+const UNPACKED: usize = 2048;
 
 /// What [`zip`] returns.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +35,7 @@ pub fn zip<A, B, L: InputOrInPlace<A>, R: InputOrInPlace<B>, F: Function<(A, B)>
 impl<L: Source, R: Source, F: Function<(L::Value, R::Value)>> Source for Zip<L, R, F> {
     type Value = F::Output;
     const ARRAYS: usize = L::ARRAYS + R::ARRAYS;
+    const IS_PACKED: bool = R::IS_PACKED && size_of::<R::Value>() == 1;
 
     #[inline]
     fn list_inputs<'a>(&'a self, operands: &mut Operands<'a>) -> Result<()> {
@@ -47,6 +52,30 @@ impl<L: Source, R: Source, F: Function<(L::Value, R::Value)>> Source for Zip<L, 
                 self.right.element_at(&arrays[L::ARRAYS..], cursor),
             )
         })
+    }
+
+    #[inline(always)]
+    unsafe fn unpack(
+        &self,
+        arrays: &[*const u8],
+        cursor: impl Fn(usize) -> Cursor + Copy,
+        first: usize,
+        slots: &mut [MaybeUninit<F::Output>],
+    ) {
+        let mut room = [const { MaybeUninit::uninit() }; UNPACKED];
+        for (first, slots) in (first..).step_by(UNPACKED).zip(slots.chunks_mut(UNPACKED)) {
+            let rights = &mut room[..slots.len()];
+            // SAFETY: passed on to the caller, and `unpack` fills every slot.
+            unsafe {
+                self.right.unpack(&arrays[L::ARRAYS..], cursor, first, rights);
+                for (at, (slot, right)) in
+                    slots.iter_mut().zip(rights.assume_init_ref()).enumerate()
+                {
+                    let left = self.left.element_at(arrays, cursor(first + at));
+                    slot.write(self.function.evaluate((left, *right)));
+                }
+            }
+        }
     }
 
     fn describe_input(&self, program: &mut Program) -> String {
