@@ -10,7 +10,7 @@ use super::tuning::{
     READ_BYTES_PER_THREAD, SHORT, STREAMS, cached_bytes, has_streams, is_large,
     reduction_prefetches,
 };
-use super::{Level, Pass, Prefix, closure, simd_reduce, streaming, team, tiny, unoptimised};
+use super::{Level, Pass, Prefix, simd_reduce, streaming, team, tiny, unoptimised};
 use crate::call::{PAGE_BYTES, Start};
 use std::ops::Range;
 
@@ -122,12 +122,10 @@ pub fn scan<M: Monoid>(
     pass: Pass<'_, M::Lane>,
     start: Start<M::Lane>,
 ) -> M::Lane {
-    let carry = start.init().map_or(M::IDENTITY, |init| monoid.encode(init));
     if M::ANY_ORDER && pass.len() < SHORT {
-        return closure::scan_serially(pass, monoid.decode(carry), start.is_exclusive(), |a, b| {
-            monoid.apply(a, b)
-        });
+        return scan_in_turn(monoid, pass, start);
     }
+    let carry = first_carry(monoid, start);
     if !M::ANY_ORDER && pass.len() <= tiny::MOST {
         return tiny::scan::<M>(pass.rebuilt(), carry, start.is_exclusive());
     }
@@ -145,16 +143,41 @@ pub fn scan<M: Monoid>(
     with_init(monoid, carry, total)
 }
 
+/// The plain loop. Its total stays a key, so that only `combine` waits for it.
+#[inline(always)]
+pub fn scan_in_turn<M: Monoid>(
+    monoid: M,
+    pass: Pass<'_, M::Lane>,
+    start: Start<M::Lane>,
+) -> M::Lane {
+    let mut total = first_carry(monoid, start);
+    let mut advance = |value: M::Lane| {
+        let before = total;
+        total = M::combine(total, monoid.encode(value));
+        (before, total)
+    };
+    match start.is_exclusive() {
+        true => pass.map(|value| monoid.decode(advance(value).0)),
+        false => pass.map(|value| monoid.decode(advance(value).1)),
+    }
+    monoid.decode(total)
+}
+
 pub fn scan_staged<M: Monoid>(
     level: Level,
     monoid: M,
     flow: Flow<'_, M::Lane>,
     start: Start<M::Lane>,
 ) -> M::Lane {
-    let carry = start.init().map_or(M::IDENTITY, |init| monoid.encode(init));
+    let carry = first_carry(monoid, start);
     let (exclusive, streams) = (start.is_exclusive(), flow.streams());
     let total = chained::scan_staged(&Kernel { level, monoid, carry, exclusive, streams }, flow);
     with_init(monoid, carry, total)
+}
+
+#[inline(always)]
+fn first_carry<M: Monoid>(monoid: M, start: Start<M::Lane>) -> M::Lane {
+    start.init().map_or(M::IDENTITY, |init| monoid.encode(init))
 }
 
 #[inline(always)]

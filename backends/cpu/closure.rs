@@ -108,7 +108,7 @@ impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> ChunkScan<T> for Kernel<T, F> {
     }
 }
 
-/// With no carry, the first element starts the total.
+/// The plain loop, which returns its total. With no carry, the first element starts that.
 #[inline(always)]
 pub fn scan_from<T: Copy>(
     mut pass: Pass<'_, T>,
@@ -116,22 +116,11 @@ pub fn scan_from<T: Copy>(
     exclusive: bool,
     op: impl Fn(T, T) -> T,
 ) -> T {
-    let carry = carry.unwrap_or_else(|| {
+    let mut total = carry.unwrap_or_else(|| {
         let first = pass.input()[0];
         pass.take(1).write(0, &[first]);
         first
     });
-    scan_serially(pass, carry, exclusive, op)
-}
-
-/// The plain loop. Returns `total` with every element applied.
-#[inline(always)]
-pub fn scan_serially<T: Copy>(
-    pass: Pass<'_, T>,
-    mut total: T,
-    exclusive: bool,
-    op: impl Fn(T, T) -> T,
-) -> T {
     if exclusive {
         pass.map(|value| {
             let next = op(total, value);

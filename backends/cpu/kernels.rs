@@ -6,6 +6,7 @@ use super::staged::Flow;
 use super::{Level, Pass, builtin, closure};
 use crate::Element;
 use crate::call::{Builtin, Start};
+use crate::element::Kind;
 use std::marker::PhantomData;
 
 /// Any operator, as the loops take it.
@@ -39,6 +40,11 @@ pub trait Kernels<T: Element>: Copy + Sync {
         staged()
     }
     fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) -> T;
+    /// For a few elements, inside a loop over lines, in any association.
+    #[inline(always)]
+    fn scan_short(self, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) -> T {
+        closure::scan_from(pass, start.init(), start.is_exclusive(), op)
+    }
     fn scan_staged(
         self,
         level: Level,
@@ -154,6 +160,16 @@ impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
     fn scan(self, level: Level, pass: Pass<'_, T>, start: Start<T>, _: impl Combine<T>) -> T {
         // SAFETY: see `Vectors`.
         recast(builtin::scan(level, self.0, unsafe { pass.cast() }, start.map(recast)))
+    }
+
+    #[inline(always)]
+    fn scan_short(self, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) -> T {
+        // Only a float's key is slow to make, and the other loop takes one step fewer.
+        if const { !M::ANY_ORDER || !matches!(T::KIND, Some(Kind::F32 | Kind::F64)) } {
+            return Closure.scan_short(pass, start, op);
+        }
+        // SAFETY: see `Vectors`.
+        recast(builtin::scan_in_turn(self.0, unsafe { pass.cast() }, start.map(recast)))
     }
 
     fn scan_staged(

@@ -124,6 +124,11 @@ impl<T: Element, K: Kernels<T>, const LARGEST: bool> Kernels<T> for NativeExtrem
     }
 
     #[inline(always)]
+    fn scan_short(self, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) -> T {
+        self.0.scan_short(pass, start, op)
+    }
+
+    #[inline(always)]
     fn scan_staged(
         self,
         level: Level,

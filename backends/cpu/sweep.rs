@@ -2,7 +2,7 @@
 
 use super::kernels::Kernels;
 use super::tuning::SHORT;
-use super::{Level, Pass, closure, difference, fold};
+use super::{Level, Pass, difference, fold};
 use crate::Element;
 use crate::call::{Side, Start};
 use crate::gpu::Program;
@@ -61,11 +61,12 @@ impl<T: Element, O: Associative<T>> Sweep<T> for Scanning<T, O> {
 
     #[inline(always)]
     fn line(&self, level: Level, pass: Pass<'_, T>, carry: Option<T>) -> T {
-        let (op, exclusive) = (|a: T, b: T| self.op.apply(a, b), self.start.is_exclusive());
+        let (kernels, op) = (self.op.cpu_kernels(), |a: T, b: T| self.op.apply(a, b));
+        let start = Start::new(self.start.is_exclusive(), carry);
         if pass.len() < 2 * SHORT || self.op.builtin().is_none() {
-            return closure::scan_from(pass, carry, exclusive, op);
+            return kernels.scan_short(pass, start, op);
         }
-        self.op.cpu_kernels().scan(level, pass, Start::new(exclusive, carry), op)
+        kernels.scan(level, pass, start, op)
     }
 
     fn describe(&self, program: &mut Program) -> String {

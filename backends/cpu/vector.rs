@@ -1,7 +1,6 @@
 //! What the kernels need of SIMD vectors, for any width.
 
-use super::tuning::ALIGNED_FROM_BYTES;
-use super::tuning::STREAMS;
+use super::tuning::{ALIGNED_FROM_BYTES, STREAMS};
 use fearless_simd::{Select, Simd, SimdBase, SimdElement, SimdMask};
 
 /// A type that vectors hold.

@@ -5,12 +5,14 @@ use crate::cpu::Level;
 use crate::cpu::fold::{fold_flagged, fold_line};
 use crate::cpu::locate::locate;
 use crate::cpu::strip::Strip;
+use crate::element::from_low_bits;
 use crate::element::order::{Rank, beats, bound, is_worst, worst};
 use crate::expression::cast;
 use crate::gpu::Program;
 use crate::ops::{Associative, Function};
 use crate::reduction::{Lifted, Reduction};
 use crate::{Element, Index, op};
+use std::hint::select_unpredictable;
 
 /// The extreme of a stretch, its position there or `I::MAX` if nothing is selected, and the
 /// stretch's length. With the length, no element needs to know where its line began.
@@ -145,8 +147,8 @@ pub fn masked_locating<T: Element, I: Index, const LARGEST: bool>(
 pub fn masked_extreme<T: Element, const LARGEST: bool>(
     extreme: impl Associative<T> + Function<(T, T), Output = T> + Copy,
 ) -> impl Reduction<(T, bool), Total = (T, bool)> {
-    let fill = worst::<T, LARGEST>();
-    let lift = op!([fill] |(value, keep): (T, bool)| (if keep { value } else { fill }, keep));
+    let (fill, choose) = (worst::<T, LARGEST>(), Choose);
+    let lift = op!([fill, choose] |(value, keep): (T, bool)| (choose(keep, value, fill), keep));
     let op = op!([extreme] |a: (T, bool), b: (T, bool)| (extreme(a.0, b.0), a.1 | b.1));
     let fold = move |level: Level, pairs: &[(T, bool)]| {
         fold_flagged(level, pairs, (&lift, &op), fill, |filled| {
@@ -155,4 +157,28 @@ pub fn masked_extreme<T: Element, const LARGEST: bool>(
         })
     };
     Lifted { lift, op, fold }
+}
+
+/// The second argument if the first is true, or else the third.
+#[derive(Clone, Copy)]
+struct Choose;
+
+impl<T: Element> Function<(bool, T, T)> for Choose {
+    type Output = T;
+
+    /// A choice between floats would be a branch, which a mask mispredicts.
+    #[inline(always)]
+    fn evaluate(&self, (keep, value, other): (bool, T, T)) -> T {
+        let Some(kind) = T::KIND.filter(|kind| kind.is_float()) else {
+            return select_unpredictable(keep, value, other);
+        };
+        // SAFETY: each is a scalar of this kind.
+        let [value, other] =
+            [value, other].map(|scalar| unsafe { kind.read((&raw const scalar).cast()) });
+        from_low_bits(select_unpredictable(keep, value, other))
+    }
+
+    fn describe(&self, program: &mut Program) -> String {
+        op!(|keep: bool, value: T, other: T| if keep { value } else { other }).describe(program)
+    }
 }

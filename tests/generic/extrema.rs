@@ -3,7 +3,7 @@
 use crate::support::*;
 use proptest::prelude::*;
 use scanfold::ops::{Associative, Max, Min, Sum};
-use scanfold::{Error, Queue, Ties, bitmap, masked, op};
+use scanfold::{Error, Integer, Queue, Ties, bitmap, masked, op};
 use std::iter::repeat;
 
 pub const EDGES: [f32; 10] =
@@ -241,6 +241,45 @@ fn each_kind_of_mask() {
     assert_eq!(q.min_max_val(masked(&[4, 1, 9, 5], &[true, false, false, true])), Ok(Some((4, 5))));
     assert_eq!(q.min_max_loc([4, 1, 9, 1], Ties::Last), Ok(Some([(3, 1), (2, 9)])));
     assert!(matches!(bitmap(&[0u8], 9), Err(Error::Shape(_))));
+}
+
+#[test]
+fn a_bitmap_is_read_from_any_position() {
+    fn check<W: Value + Integer>(bit: fn(W, usize) -> bool) {
+        let (rows, row, width) = (601usize, 75, 8 * size_of::<W>());
+        let words = data::<W>((rows * row).div_ceil(width));
+        let (values, packed) = (data::<u32>(rows * row), bitmap(&words, rows * row).unwrap());
+        let kept: Vec<u32> = (0..values.len())
+            .map(|at| values[at] * u32::from(bit(words[at / width], at % width)))
+            .collect();
+        let sum = |row: &[u32]| row.iter().copied().fold(0, u32::wrapping_add);
+        for q in compiling_queues() {
+            let mut sums = vec![0; rows];
+            q.along(&[rows, row], 1).sum(masked(&values, packed), &mut sums).unwrap();
+            assert!(sums.into_iter().eq(kept.chunks(row).map(sum)), "{q:?}");
+        }
+    }
+    check::<i8>(|word, at| word >> at & 1 == 1);
+    check::<u64>(|word, at| word >> at & 1 == 1);
+}
+
+#[test]
+fn running_extremes_of_short_rows() {
+    for (q, row) in compiling_queues().flat_map(|q| [(q, 5), (q, 40)]) {
+        let values: Vec<f32> =
+            (0..500 * row as u64).map(|at| EDGES[noise(at) as usize % EDGES.len()]).collect();
+        let (shape, mut found) = ([500, row], [values.clone(), values.clone()]);
+        let lines = q.along(&shape, 1);
+        lines.inclusive_scan(&values, &mut found[0], Max).unwrap();
+        lines.exclusive_scan(&values, &mut found[1], f32::NAN, Max).unwrap();
+        for (skipped, found) in found.iter().enumerate() {
+            let best =
+                |at: usize| naive_val(&values[at / row * row..at + 1 - skipped], |_| true, true);
+            let expected: Vec<f32> =
+                (0..values.len()).map(|at| best(at).unwrap_or(f32::NAN)).collect();
+            assert_same(found, &expected, || format!("rows of {row} on {q:?}"));
+        }
+    }
 }
 
 #[test]
