@@ -155,14 +155,15 @@ fn fold_short_page<S: Simd, M: Monoid>(
     let tail = monoid.encode_vector::<S>(load_rest(simd, input, monoid.decode(M::IDENTITY)));
     let Some(level) = (input.len() / lanes).checked_ilog2() else { return tail };
     let (lower, upper) = input.split_at(lanes << level);
-    let (mut lower, upper) = (lower.chunks_exact(lanes), upper.chunks_exact(lanes));
     let mut room = [MaybeUninit::<Vector<M::Lane, S>>::uninit(); PAGE_VECTORS / 2];
-    let mut slots = room[..1 << level].iter_mut();
-    for ((high, low), slot) in upper.zip(&mut lower).zip(&mut slots) {
+    let (pairs, singles) = room[..1 << level].split_at_mut(upper.len() / lanes);
+    let (paired, single) = lower.split_at(pairs.len() * lanes);
+    for ((low, high), slot) in paired.chunks_exact(lanes).zip(upper.chunks_exact(lanes)).zip(pairs)
+    {
         slot.write(join(load(simd, monoid, low), load(simd, monoid, high)));
     }
     let mut high = tail;
-    for (low, slot) in lower.zip(slots) {
+    for (low, slot) in single.chunks_exact(lanes).zip(singles) {
         slot.write(join(load(simd, monoid, low), high));
         high = SimdBase::splat(simd, M::IDENTITY);
     }

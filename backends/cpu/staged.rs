@@ -199,11 +199,17 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         // A whole stage on the stack would double the time of a short call.
         let mut room = Room::<BLOCK_BYTES>::EMPTY;
         let size = if self.array.is_some() { Self::MOST } else { Self::fitting(BLOCK_BYTES) };
-        let totals = range.clone().step_by(size).map(|start| {
+        let (mut earlier, mut start) = (Prefix::new(None), range.start);
+        loop {
             let block = start..range.end.min(start + size);
-            total(self.in_array(block.clone()).unwrap_or_else(|| self.fill(&mut room, block)))
-        });
-        Prefix::join(totals, op)
+            start = block.end;
+            let last =
+                total(self.in_array(block.clone()).unwrap_or_else(|| self.fill(&mut room, block)));
+            if start == range.end {
+                return earlier.total_with(last, op);
+            }
+            earlier.push(last, op);
+        }
     }
 
     /// The pairwise total of all blocks.
