@@ -63,7 +63,7 @@ pub trait Source: Sync {
     /// If it is packed, fills `slots` with the elements from position `first` on.
     ///
     /// # Safety
-    /// As for `element_at`, with each position's cursor.
+    /// As for `element_at`, for each of those positions. `cursor` must give a cursor that is at it.
     unsafe fn unpack(
         &self,
         _arrays: &[*const u8],

@@ -73,7 +73,7 @@ fn reduce_in_chunks<M: Monoid>(
     chunks.total(threads, total, M::combine)
 }
 
-/// Takes a page from each quarter of a whole chunk at a time. Each quarter is a block of the float order.
+/// Takes a page from each quarter of a whole chunk at a time, and joins them in their own order.
 #[inline(always)]
 fn reduce_fetched<M: Monoid>(level: Level, monoid: M, chunk: &[M::Lane]) -> M::Lane {
     const PAGES: usize = CHUNK_BYTES / PAGE_BYTES;

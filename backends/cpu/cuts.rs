@@ -146,7 +146,7 @@ impl<'a> Runs<'a> {
     /// Numbers the runs, and returns their count.
     pub fn count(&mut self) -> usize {
         let count = |chunk: usize| {
-            // Sums of bytes fill a vector eight times as well as a count would.
+            // A sum in bytes has eight times the lanes of a count, and so few flags cannot overflow it.
             let few =
                 |ends: &[bool]| ends.iter().map(|end| u8::from(*end)).fold(0, u8::wrapping_add);
             let mut stage = Stage::default();
