@@ -16,7 +16,7 @@ const MOST_PIECE_ROWS: usize = u32::MAX as usize;
 /// Divides a grid into units: one strip of one piece of one block. The division does not depend on
 /// the threads, so neither do the results.
 pub struct Plan {
-    grid: Grid,
+    pub grid: Grid,
     bytes: usize,
     strip: usize,
     pub strips: usize,
@@ -86,12 +86,18 @@ impl Plan {
     /// The unit's elements, as ranges of whole rows of its strip.
     #[inline(always)]
     pub fn batches(&self, unit: &Unit) -> impl Iterator<Item = Range<usize>> {
+        self.spans(unit, self.batch)
+    }
+
+    /// Ranges from the start of one of the unit's rows to the end of the last of so many. With several
+    /// strips, the others lie between the rows.
+    #[inline(always)]
+    pub fn spans(&self, unit: &Unit, rows: usize) -> impl Iterator<Item = Range<usize>> {
         let at = |row: usize| (unit.block * self.grid.len + row) * self.grid.width;
         let batch = move |row: usize| {
-            at(row) + unit.columns.start
-                ..at(unit.rows.end.min(row + self.batch) - 1) + unit.columns.end
+            at(row) + unit.columns.start..at(unit.rows.end.min(row + rows) - 1) + unit.columns.end
         };
-        unit.rows.clone().step_by(self.batch).map(batch)
+        unit.rows.clone().step_by(rows).map(batch)
     }
 
     /// Calls `run` with each of these units' numbers, and a stage and a vector that it may reuse.

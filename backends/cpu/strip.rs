@@ -53,29 +53,33 @@ impl<V: Element> Strip<'_, V> {
         let step = if commutes { self.abreast(NARROW_BYTES) } else { width };
         let takes_four = 4 * step * size_of::<V>() >= NARROW_BYTES;
         let in_streams = commutes && has_streams(self.level.vector_bytes());
-        let is_narrow = step * size_of::<V>() <= 2 * NARROW_BYTES;
+        let is_narrow = self.plan.strips == 1 && step * size_of::<V>() <= 2 * NARROW_BYTES;
         let prefetches = is_large(self.feed.array_bytes()) && is_narrow && !in_streams;
         let Self { level, plan, feed, unit, stage } = self;
+        // An array needs no stage, so the rows of a wide one can be read together too.
+        let is_spanned = plan.strips > 1 && feed.array_bytes() > 0;
+        let (rows, pitch) =
+            if is_spanned { (unit.rows.len(), plan.grid.width) } else { (plan.batch, step) };
         dispatch!(level, _simd => {
-            for batch in plan.batches(unit) {
-                let mut values = feed.view(stage, batch);
+            for span in plan.spans(unit, rows) {
+                let mut values = feed.view(stage, span);
                 if totals.is_empty() {
-                    let first = values.split_off(..step.min(values.len())).expect("it is within them");
-                    totals.extend(first.iter().map(|value| lift(*value)));
+                    totals.extend(values.iter().take(step).map(|value| lift(*value)));
+                    values = values.get(pitch..).unwrap_or_default();
                 }
                 // Four rows at a time spare most loads and stores of the totals, in a long enough loop.
-                let turns = if takes_four { values.len() / (4 * step) } else { 0 };
+                let turns = if takes_four { (values.len() + pitch - step) / (4 * pitch) } else { 0 };
                 for turn in 0..turns {
                     let (first, apart) = if in_streams { (turn, turns) } else { (4 * turn, 1) };
                     if prefetches {
                         prefetch(&values[first * step..][..4 * step], 4 * step * size_of::<V>());
                     }
-                    let [a, b, c, d] = [0, 1, 2, 3].map(|row| &values[(first + row * apart) * step..][..step]);
+                    let [a, b, c, d] = [0, 1, 2, 3].map(|row| &values[(first + row * apart) * pitch..][..step]);
                     for (at, total) in totals[..step].iter_mut().enumerate() {
                         *total = join(*total, join(join(lift(a[at]), lift(b[at])), join(lift(c[at]), lift(d[at]))));
                     }
                 }
-                for rows in values[4 * turns * step..].chunks(step) {
+                for rows in values.chunks(pitch).skip(4 * turns) {
                     totals.iter_mut().zip(rows).for_each(|(total, value)| *total = join(*total, lift(*value)));
                 }
             }
