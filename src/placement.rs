@@ -1,7 +1,6 @@
 //! Validates a call's operands, and decides where it runs.
 
 use crate::cpu::staged::{self, Feed};
-use crate::cpu::{Level, dispatch};
 use crate::device::Gpu;
 use crate::gpu::bindings::SF_ARRAYS;
 use crate::gpu::{Job, Program};
@@ -350,12 +349,17 @@ impl Queue {
             // SAFETY: a feed asks only for positions within `len`, and gives room for them.
             unsafe {
                 if const { S::IS_PACKED } {
-                    let (arrays, slots) =
-                        (addresses.inputs, std::slice::from_raw_parts_mut(to.cast(), range.len()));
+                    let arrays = addresses.inputs;
                     let cursor = |at: usize| Cursor::new(at, len, output_is_reversed());
-                    return dispatch!(self.level, _simd => {
-                        source.unpack(&arrays[first_slot..], cursor, range.start, slots)
-                    });
+                    return staged::fill_slots(
+                        self.level,
+                        range.len(),
+                        to,
+                        #[inline(always)]
+                        move |slots| {
+                            source.unpack(&arrays[first_slot..], cursor, range.start, slots)
+                        },
+                    );
                 }
                 let element = addresses.elements_of(source, first_slot, len, &output_is_reversed);
                 staged::fill(self.level, range, to, element);

@@ -37,8 +37,8 @@ mod vector;
 
 pub(crate) use copy::copy;
 pub use level::Level;
-pub(crate) use level::dispatch;
 pub use pass::Pass;
 pub(crate) use prefix::Prefix;
 #[cfg(feature = "ndarray")]
 pub(crate) use tuning::BYTES_PER_THREAD;
+pub(crate) use tuning::UNPACKED_BITS;

@@ -48,9 +48,13 @@ impl<T: Copy> Prefix<T> {
     /// The pairwise total of one or more totals.
     #[inline]
     pub fn join(totals: impl Iterator<Item = T>, op: impl Fn(T, T) -> T) -> T {
-        let mut tree = Self::new(None);
-        totals.for_each(|total| _ = tree.push(total, &op));
-        tree.total(op).expect("there is a total")
+        let (mut tree, mut last) = (Self::new(None), None);
+        for total in totals {
+            if let Some(earlier) = last.replace(total) {
+                tree.push(earlier, &op);
+            }
+        }
+        tree.total_with(last.expect("there is a total"), op)
     }
 
     /// The pairwise total that there would be after pushing `last`.

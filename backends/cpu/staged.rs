@@ -6,7 +6,7 @@ use super::level::dispatch;
 use super::prefix::Prefix;
 use super::team::{self, Threads};
 use super::tuning::{
-    BLOCK_BYTES, CLOSURE_CHUNK, READ_BYTES_PER_THREAD, STAGE_BYTES, STREAM_FROM_BYTES,
+    BLOCK_BYTES, CLOSURE_CHUNK, READ_BYTES_PER_THREAD, STAGE_BYTES, UNCACHED_OUTPUT_BYTES,
 };
 use super::{Level, Pass};
 use std::mem::MaybeUninit;
@@ -28,9 +28,25 @@ pub unsafe fn fill<T>(
     to: *mut u8,
     element: impl Fn(usize) -> T,
 ) {
+    let write = {
+        #[inline(always)]
+        |slots: &mut [MaybeUninit<T>]| write_each(slots, range.start, &element)
+    };
     // SAFETY: passed on to the caller.
-    let slots = unsafe { std::slice::from_raw_parts_mut(to.cast::<MaybeUninit<T>>(), range.len()) };
-    dispatch!(level, _simd => write_each(slots, range.start, &element));
+    unsafe { fill_slots(level, range.len(), to, write) };
+}
+
+/// Runs `write` on `len` slots, compiled for the level. It is as unsafe as `fill`.
+#[inline(always)]
+pub unsafe fn fill_slots<T>(
+    level: Level,
+    len: usize,
+    to: *mut u8,
+    write: impl FnOnce(&mut [MaybeUninit<T>]),
+) {
+    // SAFETY: passed on to the caller.
+    let slots = unsafe { std::slice::from_raw_parts_mut(to.cast::<MaybeUninit<T>>(), len) };
+    dispatch!(level, _simd => write(slots));
 }
 
 #[inline(always)]
@@ -199,17 +215,12 @@ impl<'a, T: Copy + Send + Sync> Feed<'a, T> {
         // A whole stage on the stack would double the time of a short call.
         let mut room = Room::<BLOCK_BYTES>::EMPTY;
         let size = if self.array.is_some() { Self::MOST } else { Self::fitting(BLOCK_BYTES) };
-        let (mut earlier, mut start) = (Prefix::new(None), range.start);
-        loop {
+        let blocks = (0..range.len().div_ceil(size)).map(|index| {
+            let start = range.start + index * size;
             let block = start..range.end.min(start + size);
-            start = block.end;
-            let last =
-                total(self.in_array(block.clone()).unwrap_or_else(|| self.fill(&mut room, block)));
-            if start == range.end {
-                return earlier.total_with(last, op);
-            }
-            earlier.push(last, op);
-        }
+            total(self.in_array(block.clone()).unwrap_or_else(|| self.fill(&mut room, block)))
+        });
+        Prefix::join(blocks, op)
     }
 
     /// The pairwise total of all blocks.
@@ -265,7 +276,7 @@ impl<'a, T: Copy + Send + Sync> Flow<'a, T> {
     /// A kernel that works in place, as it does on the stage, must not.
     pub fn streams(&self) -> bool {
         let is_apart = matches!(self.outlet, Outlet::Array(_)) && !self.reads_output;
-        is_apart && self.feed.len >= STREAM_FROM_BYTES / size_of::<T>()
+        is_apart && self.feed.len >= UNCACHED_OUTPUT_BYTES / size_of::<T>()
     }
 
     /// Calls `kernel` once on each chunk, with the chunk's number.

@@ -3,7 +3,8 @@
 
 use super::Pass;
 use super::tuning::{
-    OUTPUT_PREFETCH_BYTES, PREFETCH_BYTES, PREFETCHED_AT_ONCE, STREAM_FROM_BYTES, STREAMS, is_large,
+    OUTPUT_PREFETCH_BYTES, PREFETCH_BYTES, PREFETCHED_AT_ONCE, STREAMS, UNCACHED_OUTPUT_BYTES,
+    is_large,
 };
 
 const STORE_BYTES: usize = 16;
@@ -85,7 +86,7 @@ pub struct Streaming(());
 /// Whether a whole call should stream. In place, its lines have been read anyway.
 #[inline]
 pub fn is_worthwhile<T: Copy>(pass: &Pass<'_, T>) -> bool {
-    size_of_val(pass.input()) >= STREAM_FROM_BYTES && !pass.is_in_place()
+    size_of_val(pass.input()) >= UNCACHED_OUTPUT_BYTES && !pass.is_in_place()
 }
 
 impl Streaming {

@@ -1,4 +1,5 @@
-//! Sizes that affect speed and nothing else. Measured on Zen 3, Zen 5 and Sapphire Rapids.
+//! Sizes chosen for speed, on Zen 3, Zen 5 and Sapphire Rapids. None changes the float order, though
+//! some change how a line or a closure is associated.
 
 use super::Level;
 
@@ -41,7 +42,7 @@ pub const FEW_THREADS: usize = 4;
 pub const PATIENCE: u32 = 1000;
 
 /// Outputs from this size on bypass the cache.
-pub const STREAM_FROM_BYTES: usize = 32 << 20;
+pub const UNCACHED_OUTPUT_BYTES: usize = 32 << 20;
 
 /// Below this many elements, a plain loop beats choosing an instruction set.
 pub const SHORT: usize = 32;
@@ -56,6 +57,7 @@ pub const OUTPUT_PREFETCH_BYTES: usize = 1024;
 pub const PREFETCHED_AT_ONCE: std::ops::Range<usize> = 256..2048;
 
 /// Memory serves this many streams, read side by side, a quarter faster than one, unless they are short.
+/// The loops are written out for four.
 pub const STREAMS: usize = 4;
 pub const STREAMS_FROM_BYTES: usize = 16 << 10;
 /// The float order takes more loads to read streams, so it does only for inputs that no cache holds.
@@ -92,6 +94,8 @@ pub fn is_large(bytes: usize) -> bool {
 /// Both are powers of two, and whole pages of the float order.
 pub const BLOCK_BYTES: usize = 8 << 10;
 pub const STAGE_BYTES: usize = 64 << 10;
+/// A bitmap that is zipped with another input becomes this many bools at a time.
+pub const UNPACKED_BITS: usize = 2048;
 
 /// Rows this short are vectorised across one another, if their code is plain.
 pub const PLAIN_ROW: usize = 4;

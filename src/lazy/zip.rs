@@ -1,5 +1,6 @@
 //! A function of two inputs.
 
+use crate::cpu::UNPACKED_BITS;
 use crate::gpu::Program;
 use crate::operand::Owner;
 use crate::ops::Function;
@@ -7,9 +8,6 @@ use crate::placement::Operands;
 use crate::source::{Cursor, Source};
 use crate::{Input, InputOrInPlace, Result};
 use std::mem::MaybeUninit;
-
-/// The bits that are unpacked at a time.
-const UNPACKED: usize = 2048;
 
 /// What [`zip`] returns.
 #[derive(Clone, Copy, Debug)]
@@ -62,8 +60,9 @@ impl<L: Source, R: Source, F: Function<(L::Value, R::Value)>> Source for Zip<L, 
         first: usize,
         slots: &mut [MaybeUninit<F::Output>],
     ) {
-        let mut room = [const { MaybeUninit::uninit() }; UNPACKED];
-        for (first, slots) in (first..).step_by(UNPACKED).zip(slots.chunks_mut(UNPACKED)) {
+        let mut room = [const { MaybeUninit::uninit() }; UNPACKED_BITS];
+        for (first, slots) in (first..).step_by(UNPACKED_BITS).zip(slots.chunks_mut(UNPACKED_BITS))
+        {
             let rights = &mut room[..slots.len()];
             // SAFETY: passed on to the caller, and `unpack` fills every slot.
             unsafe {
