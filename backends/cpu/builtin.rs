@@ -150,16 +150,9 @@ pub fn scan_in_turn<M: Monoid>(
     pass: Pass<'_, M::Lane>,
     start: Start<M::Lane>,
 ) -> M::Lane {
-    let mut total = first_carry(monoid, start);
-    let mut advance = |value: M::Lane| {
-        let before = total;
-        total = M::combine(total, monoid.encode(value));
-        (before, total)
-    };
-    match start.is_exclusive() {
-        true => pass.map(|value| monoid.decode(advance(value).0)),
-        false => pass.map(|value| monoid.decode(advance(value).1)),
-    }
+    let step = |total: M::Lane, value: M::Lane| M::combine(total, monoid.encode(value));
+    let total = pass
+        .scan(first_carry(monoid, start), start.is_exclusive(), step, |total| monoid.decode(total));
     monoid.decode(total)
 }
 

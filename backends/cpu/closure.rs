@@ -116,21 +116,10 @@ pub fn scan_from<T: Copy>(
     exclusive: bool,
     op: impl Fn(T, T) -> T,
 ) -> T {
-    let mut total = carry.unwrap_or_else(|| {
+    let total = carry.unwrap_or_else(|| {
         let first = pass.input()[0];
         pass.take(1).write(0, &[first]);
         first
     });
-    if exclusive {
-        pass.map(|value| {
-            let next = op(total, value);
-            std::mem::replace(&mut total, next)
-        });
-    } else {
-        pass.map(|value| {
-            total = op(total, value);
-            total
-        });
-    }
-    total
+    pass.scan(total, exclusive, op, |total| total)
 }

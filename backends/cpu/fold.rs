@@ -6,8 +6,8 @@ use super::staged::Room;
 use super::tuning::{BLOCK_BYTES, INLINE_FOLD_BYTES, PAIRWISE_BLOCK, PLAIN_ROW};
 use super::{Level, Prefix};
 use crate::Element;
+use crate::element::choose;
 use crate::ops::{Associative, Function};
-use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 
 const LANES: usize = 8;
@@ -64,10 +64,7 @@ pub fn fold_flagged<T: Element, A: Element>(
     let totals = pairs.chunks(BLOCK_BYTES / size_of::<T>()).map(|block| {
         let slots = &mut room.slots::<T>()[..block.len()];
         dispatch!(level, _simd => for (slot, (value, keep)) in slots.iter_mut().zip(block) {
-            // A choice between floats would be a branch, so this is one between addresses.
-            let chosen = select_unpredictable(*keep, value, &fill);
-            // SAFETY: each is a whole `T`, and the slot is borrowed exclusively.
-            unsafe { slot.as_mut_ptr().copy_from_nonoverlapping(chosen, 1) };
+            slot.write(choose(*keep, *value, fill));
         });
         // SAFETY: each of these has been written.
         let filled = unsafe { room.slots()[..block.len()].assume_init_ref() };

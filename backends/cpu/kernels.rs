@@ -6,7 +6,7 @@ use super::staged::Flow;
 use super::{Level, Pass, builtin, closure};
 use crate::Element;
 use crate::call::{Builtin, Start};
-use crate::element::Kind;
+use crate::element::order::is_native_float;
 use std::marker::PhantomData;
 
 /// Any operator, as the loops take it.
@@ -165,7 +165,7 @@ impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
     #[inline(always)]
     fn scan_short(self, pass: Pass<'_, T>, start: Start<T>, op: impl Combine<T>) -> T {
         // Only a float's key is slow to make, and the other loop takes one step fewer.
-        if const { !M::ANY_ORDER || !matches!(T::KIND, Some(Kind::F32 | Kind::F64)) } {
+        if const { !M::ANY_ORDER || !is_native_float::<T>() } {
             return Closure.scan_short(pass, start, op);
         }
         // SAFETY: see `Vectors`.

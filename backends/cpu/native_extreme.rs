@@ -11,8 +11,8 @@ use super::tuning::{PLAIN_ROW, READ_BYTES_PER_THREAD, is_large};
 use super::{Level, Pass, team};
 use crate::Element;
 use crate::call::{Builtin, Start};
-use crate::element::order::{beats, bound, equals, is_native};
-use crate::element::{Kind, zeroed};
+use crate::element::order::{beats, bound, equals, is_native, is_native_float};
+use crate::element::zeroed;
 use std::hint::select_unpredictable;
 use std::mem::transmute_copy;
 use std::ops::Range;
@@ -21,14 +21,10 @@ use std::ops::Range;
 #[derive(Clone, Copy)]
 pub struct NativeExtreme<K, const LARGEST: bool>(K);
 
-const fn is_float<T: Element>() -> bool {
-    matches!(T::KIND, Some(Kind::F32 | Kind::F64))
-}
-
 /// A zero may have the wrong sign, and the bound may stand for NaNs alone.
 #[inline(always)]
 fn is_settled<T: Element, const LARGEST: bool>(best: T) -> bool {
-    !is_float::<T>() || !(equals(best, zeroed()) | equals(best, bound::<T, LARGEST>()))
+    !is_native_float::<T>() || !(equals(best, zeroed()) | equals(best, bound::<T, LARGEST>()))
 }
 
 #[inline(always)]
@@ -50,7 +46,7 @@ fn of_equals<T: Element, const LARGEST: bool>(left: T, right: T) -> T {
             }
         };
     }
-    assert!(is_float::<T>());
+    assert!(is_native_float::<T>());
     if size_of::<T>() == 4 { by_bits!(u32) } else { by_bits!(u64) }
 }
 
@@ -73,7 +69,7 @@ impl<T: Element, K: Kernels<T>, const LARGEST: bool> Kernels<T> for NativeExtrem
 
     #[inline(always)]
     fn apply(self, left: T, right: T, op: impl Combine<T>) -> T {
-        match const { is_float::<T>() } {
+        match const { is_native_float::<T>() } {
             true => winner::<T, LARGEST>(left, right),
             false => self.0.apply(left, right, op),
         }
@@ -82,7 +78,7 @@ impl<T: Element, K: Kernels<T>, const LARGEST: bool> Kernels<T> for NativeExtrem
     #[inline(always)]
     fn reduce(self, level: Level, input: &[T], op: impl Combine<T>) -> T {
         // Memory bounds a large input, and the other kernel prefetches.
-        if const { !is_float::<T>() } || is_large(size_of_val(input)) {
+        if const { !is_native_float::<T>() } || is_large(size_of_val(input)) {
             return self.0.reduce(level, input, op);
         }
         let threads = team::threads_for(size_of_val(input), READ_BYTES_PER_THREAD, false);
@@ -92,7 +88,7 @@ impl<T: Element, K: Kernels<T>, const LARGEST: bool> Kernels<T> for NativeExtrem
 
     #[inline(always)]
     fn reduce_line(self, level: Level, input: &[T], op: impl Combine<T>) -> T {
-        match const { is_float::<T>() } {
+        match const { is_native_float::<T>() } {
             true => self.reduce_floats(level, input, op),
             false => self.0.reduce_line(level, input, op),
         }

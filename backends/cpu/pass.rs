@@ -171,6 +171,29 @@ impl<'a, T: Copy> Pass<'a, T> {
         }
     }
 
+    /// The plain scan. Writes `result` of the total before or after each element, and returns the last.
+    #[inline(always)]
+    pub fn scan<A: Copy>(
+        self,
+        mut total: A,
+        exclusive: bool,
+        step: impl Fn(A, T) -> A,
+        result: impl Fn(A) -> T,
+    ) -> A {
+        if exclusive {
+            self.map(|value| {
+                let next = step(total, value);
+                result(std::mem::replace(&mut total, next))
+            });
+        } else {
+            self.map(|value| {
+                total = step(total, value);
+                result(total)
+            });
+        }
+        total
+    }
+
     /// Writes `step(element)` for each element, in order.
     #[inline(always)]
     pub fn map(self, mut step: impl FnMut(T) -> T) {

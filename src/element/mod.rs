@@ -7,6 +7,7 @@ pub use kind::Kind;
 
 use crate::cpu::kernels::{Bools, Composite, Family, Floats, Integers};
 use crate::expression::{BitwiseMath, FloatMath, IntegerMath, NumberMath, Primitive};
+use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 
 /// A type that arrays may hold: a [`Scalar`], a tuple of up to eight elements, an array of them,
@@ -103,6 +104,18 @@ pub(crate) fn from_scalars<T: Layout>(bits: impl Fn(Kind) -> u128) -> T {
 #[inline(always)]
 pub(crate) fn from_low_bits<T: Layout>(bits: u128) -> T {
     from_scalars(|_| bits)
+}
+
+/// `value` if `keep`, or else `other`. A choice between floats would be a branch, which a mask mispredicts.
+#[inline(always)]
+pub(crate) fn choose<T: Element>(keep: bool, value: T, other: T) -> T {
+    let Some(kind) = T::KIND.filter(|kind| kind.is_float()) else {
+        return select_unpredictable(keep, value, other);
+    };
+    // SAFETY: each is a scalar of this kind.
+    let [value, other] =
+        [value, other].map(|scalar| unsafe { kind.read((&raw const scalar).cast()) });
+    from_low_bits(select_unpredictable(keep, value, other))
 }
 
 /// Makes each bool 0 or 1.

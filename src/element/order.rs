@@ -108,6 +108,10 @@ pub const fn is_native<T: Element>() -> bool {
     )
 }
 
+pub const fn is_native_float<T: Element>() -> bool {
+    matches!(T::KIND, Some(Kind::F32 | Kind::F64))
+}
+
 /// Compares as the processor does, where it has the type, so that loops vectorise. NaN may be
 /// unordered, or may lose.
 #[inline(always)]

@@ -5,14 +5,13 @@ use crate::cpu::Level;
 use crate::cpu::fold::{fold_flagged, fold_line};
 use crate::cpu::locate::locate;
 use crate::cpu::strip::Strip;
-use crate::element::from_low_bits;
+use crate::element;
 use crate::element::order::{Rank, beats, bound, is_worst, worst};
 use crate::expression::cast;
 use crate::gpu::Program;
 use crate::ops::{Associative, Function};
 use crate::reduction::{Lifted, Reduction};
 use crate::{Element, Index, op};
-use std::hint::select_unpredictable;
 
 /// The extreme of a stretch, its position there or `I::MAX` if nothing is selected, and the
 /// stretch's length. With the length, no element needs to know where its line began.
@@ -166,16 +165,9 @@ struct Choose;
 impl<T: Element> Function<(bool, T, T)> for Choose {
     type Output = T;
 
-    /// A choice between floats would be a branch, which a mask mispredicts.
     #[inline(always)]
     fn evaluate(&self, (keep, value, other): (bool, T, T)) -> T {
-        let Some(kind) = T::KIND.filter(|kind| kind.is_float()) else {
-            return select_unpredictable(keep, value, other);
-        };
-        // SAFETY: each is a scalar of this kind.
-        let [value, other] =
-            [value, other].map(|scalar| unsafe { kind.read((&raw const scalar).cast()) });
-        from_low_bits(select_unpredictable(keep, value, other))
+        element::choose(keep, value, other)
     }
 
     fn describe(&self, program: &mut Program) -> String {
