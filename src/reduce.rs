@@ -9,7 +9,6 @@ use crate::element::read_bytes;
 use crate::ends::{Ends, Total};
 use crate::gpu::Program;
 use crate::gpu::bindings::{SF_F32, SF_F64};
-use crate::home::Home;
 use crate::mask::flagged;
 use crate::ops::{Associative, Product, Sum};
 use crate::placement::{Addresses, Operands};
@@ -99,17 +98,23 @@ impl Queue {
                 .and_then(Total::on_host);
             return Ok(total.map(|total| narrow(init.map_or(total, |init| widen(init) + total))));
         }
-        let total = match input.as_plain(None).filter(|_| !self.sends_slices) {
-            Some(array) if array.home.is_host_memory() => {
-                self.check_home(array.home)?;
-                array
-                    .on_host()
-                    .filter(|values| !values.is_empty())
-                    .map(|values| self.fold(values, &op))
-            }
-            _ => self.total_anywhere(&input, None, &op)?.and_then(Total::on_host),
+        let total = match self.values_on_host(&input)? {
+            Some([]) => None,
+            Some(values) => Some(self.fold(values, &op)),
+            None => self.total_anywhere(&input, None, &op)?.and_then(Total::on_host),
         };
         Ok(total.map(|total| init.map_or(total, |init| op.apply(init, total))))
+    }
+
+    /// The elements of a plain array that the CPU will take, which spares a short call its placement.
+    #[inline(always)]
+    fn values_on_host<'a, I: Input>(&self, input: &'a I) -> Result<Option<&'a [I::Item]>> {
+        match input.as_plain(None).filter(|_| !self.sends_slices) {
+            Some(array) if array.home.is_host_memory() => {
+                self.check_home(array.home).map(|()| array.on_host())
+            }
+            _ => Ok(None),
+        }
     }
 
     #[inline(always)]
@@ -208,11 +213,8 @@ impl Queue {
         on_gpu: impl FnOnce(&Gpu, Parts<'_>) -> Result<R::Total>,
     ) -> Result<Option<R::Total>> {
         let fold = |values: &[I::Item]| reduction.fold(self.level, values);
-        if let Some(array) = input
-            .as_plain(None)
-            .filter(|array| matches!(array.home, Home::Host) && !self.sends_slices)
-            && let Some(values) =
-                array.on_host().filter(|values| (1..=Feed::<I::Item>::MOST).contains(&values.len()))
+        if let Some(values) = self.values_on_host(input)?
+            && (1..=Feed::<I::Item>::MOST).contains(&values.len())
         {
             return Ok(Some(fold(values)));
         }
