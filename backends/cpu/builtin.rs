@@ -10,6 +10,7 @@ use super::tuning::{
     READ_BYTES_PER_THREAD, SHORT, STREAMS, cached_bytes, has_streams, is_large,
     reduction_prefetches,
 };
+use super::vector::WIDEST;
 use super::{Level, Pass, Prefix, simd_reduce, streaming, team, tiny, unoptimised};
 use crate::call::{PAGE_BYTES, Start};
 use std::ops::Range;
@@ -119,18 +120,22 @@ pub fn reduce_lazy<M: Monoid>(
 pub fn scan<M: Monoid>(
     level: Level,
     monoid: M,
-    pass: Pass<'_, M::Lane>,
+    mut pass: Pass<'_, M::Lane>,
     start: Start<M::Lane>,
 ) -> M::Lane {
     if M::ANY_ORDER && pass.len() < SHORT {
         return scan_in_turn(monoid, pass, start);
     }
-    let carry = first_carry(monoid, start);
+    let mut carry = first_carry(monoid, start);
     if !M::ANY_ORDER && pass.len() <= tiny::MOST {
         return tiny::scan::<M>(pass.rebuilt(), carry, start.is_exclusive());
     }
-    let (len, bytes) = (pass.len(), size_of_val(pass.input()));
     let (exclusive, streams) = (start.is_exclusive(), streaming::is_worthwhile(&pass));
+    // Only an aligned output can bypass the cache, and the float order fixes where its rows start.
+    if M::ANY_ORDER && streams {
+        carry = scan_head(monoid, pass.take(pass.len_to_alignment(0, WIDEST)), start);
+    }
+    let (len, bytes) = (pass.len(), size_of_val(pass.input()));
     let kernel = Kernel { level, monoid, carry, exclusive, streams };
     let threads = team::threads_for(bytes, BYTES_PER_THREAD, false);
     let total = if threads.count == 1 {
@@ -141,6 +146,12 @@ pub fn scan<M: Monoid>(
         chained::scan(&kernel, &pass.rebuilt(), Chunks::of::<M::Lane>(len), threads, schedule)
     };
     with_init(monoid, carry, total)
+}
+
+/// Returns the carry into the rest.
+#[inline(never)]
+fn scan_head<M: Monoid>(monoid: M, head: Pass<'_, M::Lane>, start: Start<M::Lane>) -> M::Lane {
+    monoid.encode(scan_in_turn(monoid, head, start))
 }
 
 /// The plain loop. Its total stays a key, so that only `combine` waits for it.

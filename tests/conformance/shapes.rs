@@ -54,6 +54,7 @@ fn many_tiles() {
     let input = data::<u32>((72 << 20) / 4 + 3);
     for q in queues() {
         check_associative(q, &input, 5, Sum, u32::wrapping_add, (1, 0));
+        check_associative(q, &input[..(32 << 20) / 4], 5, Sum, u32::wrapping_add, (0, 1));
         check_differences(q, &input, Sub, u32::wrapping_sub, (3, 0));
         check_differences(q, &input, Sub, u32::wrapping_sub, (0, 2));
     }
