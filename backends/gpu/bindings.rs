@@ -103,6 +103,7 @@ pub struct sf_shape {
     pub total_bytes: ::std::os::raw::c_uint,
     pub grain: ::std::os::raw::c_uint,
     pub blocks_per_unit: ::std::os::raw::c_uint,
+    pub totals_thread_count: ::std::os::raw::c_uint,
 }
 pub const SF_OK: sf_status = 0;
 pub const SF_FAILED: sf_status = 1;

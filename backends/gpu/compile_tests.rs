@@ -52,6 +52,7 @@ fn compile_all(backend: Backend, architecture: &'static str, width: u32) {
     q.along(&[1, 65], 0).sum([0u32; 65], &mut [0; 65]).unwrap();
     q.along(&[1, 2], 0).inclusive_scan(x, &mut [0.0; 2], Sum).unwrap();
     q.along(&[2000, 32], 0).inclusive_scan(InPlace, &mut vec![0u64; 64_000], Sum).unwrap();
+    q.along(&[300, 65], 0).inclusive_scan(InPlace, &mut vec![0u64; 19_500], Sum).unwrap();
     q.along(&[2000, 3], 0).inclusive_scan(InPlace, &mut [0u64; 6000], Sum).unwrap();
     q.segments(&[0u8]).sum(x, &mut [0.0; 0]).unwrap();
     q.by_key(&x).norm2(x, &mut [0.0; 2]).unwrap();
@@ -59,7 +60,7 @@ fn compile_all(backend: Backend, architecture: &'static str, width: u32) {
     compile_if_wanted(&|program| {
         format!("TileScan, {}, Array<Record<8>, 0>, Store, WholeInPairs", program.custom(&then))
     });
-    assert!(COMPILED.get() >= 18);
+    assert!(COMPILED.get() >= 19);
 }
 
 #[test]

@@ -29,6 +29,13 @@ struct Level {
     warps: u64,
 }
 
+impl sf_shape {
+    /// The elements that a thread takes at once, of the input or else of totals.
+    fn run(&self, is_input: bool) -> u64 {
+        if is_input { self.thread_count } else { self.totals_thread_count }.into()
+    }
+}
+
 /// Which kernel takes a grid.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Method {
@@ -38,6 +45,7 @@ pub enum Method {
     Ragged,
     Narrow,
     Chain,
+    RaggedChain,
 }
 
 impl Method {
@@ -49,32 +57,35 @@ impl Method {
         blocks_may_wait: bool,
     ) -> Self {
         let row_bytes = grid.width.saturating_mul(bytes);
-        // Rows that start between vectors are stored an element at a time, which two passes hide better.
         let is_aligned = row_bytes.is_multiple_of(16);
         let is_few = grid.blocks.saturating_mul(row_bytes) < CHAINED_ROW_BYTES.end;
         let fills_chain =
             bytes <= 16 && row_bytes >= CHAINED_ROW_BYTES.start && grid.len >= CHAINED_ROWS;
+        let is_chained = scans && blocks_may_wait && is_few && fills_chain;
         let fills_tile = grid.width <= NARROW_COLUMNS
             && total_bytes <= 24
             && grid.len.saturating_mul(row_bytes) >= NARROW_BLOCK_BYTES;
         let line_bytes = grid.len.saturating_mul(bytes);
-        let is_light = !scans && bytes <= 16 && total_bytes <= 24;
+        let is_light = bytes <= 16 && total_bytes <= 24;
         // One vector needs no tile, and threads that are pairs of them apart would share its banks.
         let is_short = line_bytes <= SHORT_ROW_BYTES
             && line_bytes != 16
             && !line_bytes.is_multiple_of(32)
             && grid.blocks.saturating_mul(line_bytes) as u64 <= MOST_BYTES_IN_SHORT_ROWS;
         let is_ragged = !is_aligned
+            && is_light
+            && bytes >= 4
             && grid.width > NARROW_COLUMNS
             && grid.blocks.saturating_mul(grid.width) <= MOST_RAGGED_COLUMNS;
         match grid.width {
-            1 if is_light && is_short => Self::ShortRows,
+            1 if !scans && is_light && is_short => Self::ShortRows,
             1 => Self::Rows,
-            _ if scans && blocks_may_wait && is_few && is_aligned && fills_chain => Self::Chain,
+            _ if is_chained && is_aligned => Self::Chain,
+            _ if is_chained && is_ragged => Self::RaggedChain,
             _ if fills_tile && (!is_aligned || (scans && row_bytes < CHAINED_ROW_BYTES.start)) => {
                 Self::Narrow
             }
-            _ if is_light && is_ragged && bytes >= 4 => Self::Ragged,
+            _ if is_ragged => Self::Ragged,
             _ => Self::Columns,
         }
     }
@@ -103,7 +114,7 @@ impl Context {
             match method {
                 Method::Rows if scans => self.scan_rows(job, grid.len as u64),
                 Method::ShortRows => self.reduce_short_rows(job, grid.len as u64),
-                Method::Chain => self.chain_columns(job, grid),
+                Method::Chain | Method::RaggedChain => self.chain_columns(job, grid),
                 _ => self.in_levels(job, grid, method, scans),
             }
         }
@@ -290,11 +301,11 @@ impl Context {
     }
 
     fn plan_rows(&self, job: &Job, grid: Grid, len: u64) -> Level {
-        let (pack, run) =
-            (u64::from(job.kernel.shape.grain), u64::from(job.kernel.shape.thread_count));
+        let (shape, is_input) = (job.kernel.shape, len == grid.len as u64);
+        let (pack, run) = (u64::from(shape.grain), shape.run(is_input));
         let (count, width) = (grid.blocks as u64, u64::from(self.width));
         let lines = sf_lines { count, len, width: 1, piece: len, pieces: 1, ..sf_lines::default() };
-        if len <= pack {
+        if is_input && len <= pack {
             return Level { lines, warps: count.div_ceil(run / pack * width) };
         }
         let reach = len + if len.is_multiple_of(pack) { 0 } else { pack - 1 };
@@ -317,8 +328,7 @@ impl Context {
         let (threads, count, width) =
             (u64::from(self.max_threads(&job.kernel)), grid.blocks as u64, grid.width as u64);
         let (shape, is_input) = (job.kernel.shape, len == grid.len as u64);
-        let run = if is_input { shape.thread_count } else { shape.grain };
-        let (groups, room) = (threads / width, threads * u64::from(run) - SLACK);
+        let (groups, room) = (threads / width, threads * shape.run(is_input) - SLACK);
         let bytes = if is_input { shape.total_bytes.into() } else { job.element_bytes as u64 };
         assert!(width <= threads && threads <= room, "a tile has an element for each thread");
         // A share that is odd, and not nearly a whole round of the banks, spreads the groups over them.

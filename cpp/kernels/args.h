@@ -122,12 +122,13 @@ typedef struct sf_shape {
   // of the input's tile.
   unsigned total_bytes;
   // Reduce: the most pages for one block. Rows and columns: the elements in a pack. Scan: a smaller
-  // `thread_count` for short inputs, or zero. Narrow columns: `thread_count` for the pieces'
-  // totals.
+  // `thread_count` for short inputs, or zero.
   unsigned grain;
   // The blocks that a compute unit holds at once, for columns and for a reduce in any order. Else
   // zero.
   unsigned blocks_per_unit;
+  // Rows and narrow columns: `thread_count` for the totals of pieces.
+  unsigned totals_thread_count;
 } sf_shape;
 
 #endif

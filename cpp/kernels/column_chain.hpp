@@ -11,17 +11,24 @@
 
 namespace scanfold {
 
-template <int W, class Op, class In, class Out>
-struct ColumnChain {
+// If rows start between vectors, a thread takes one column and as many times the rows, so that a
+// warp's loads and stores still lie together.
+template <int W, class Op, class In, class Out, bool IsRagged>
+struct Chain {
   using T = typename Op::Value;
   static constexpr int K = kFoldCount<In, 8>;
   using Row = Pack<T, K>;
   static constexpr int kStrip = SF_STRIP_PACKS;
+  // What a thread takes of a row, how many of those are a pack, and the threads down a tile.
+  using Cell = Pack<T, IsRagged ? 1 : K>;
+  static constexpr int L = Cell::kCount, kCells = K / L, kMembers = W / kCells;
   static constexpr int R =
       kClamp<kChainShape.packs * kVectorBytes / (K * kClamp<In::kReadBytes, kBytes<T>, 1024>), 1,
              kChainShape.packs>;
   // The rows before those, which a thread parks in shared memory.
-  static constexpr int P = kIsArray<In> && K * kBytes<T> == kVectorBytes ? kChainParkedPacks : 0;
+  static constexpr int P =
+      kIsArray<In> && !IsRagged && K * kBytes<T> == kVectorBytes ? kChainParkedPacks : 0;
+  static constexpr int kRows = P + kCells * R;
   static constexpr int kBlocksPerUnit = sizeof(Row) <= 16 ? kChainShape.blocks_per_unit : 1;
   static constexpr sf_shape kShape{kStrip * W, (P + R) * K, kStrip* kSlotWords<Row> * sizeof(Word),
                                    K};
@@ -29,13 +36,16 @@ struct ColumnChain {
   struct Join {
     using Value = Row;
     Op op;
-    SF_DEVICE Row operator()(Row a, Row b) const { return zip_pack(op, a, b); }
+    template <int N>
+    SF_DEVICE Pack<T, N> operator()(Pack<T, N> a, Pack<T, N> b) const {
+      return zip_pack(op, a, b);
+    }
   };
 
   struct Shared {
-    Row parked[P ? P : 1][P ? kStrip * W : 1];
+    Cell parked[P ? P : 1][P ? kStrip * W : 1];
     // The total of each thread's rows, and then what comes before them.
-    Row totals[kStrip][W + 1];
+    Cell totals[kStrip * kCells][kMembers + 1];
     typename LookBack<W, Join>::Shared look_back;
   };
 
@@ -47,57 +57,78 @@ struct ColumnChain {
     const u32 ticket = look_back.take_tile(true), chains = args.extent / u32(lines.pieces);
     const u32 chain = ticket % chains, position = ticket / chains,
               strips = chains / u32(lines.count);
-    const u32 pack = thread.index() % kStrip, member = thread.index() / kStrip;
-    const u64 column = (u64(chain % strips) * kStrip + pack) * K;
-    const u64 row = (u64(position) * W + member) * (P + R);
+    const u32 cell = thread.index() % (kStrip * kCells),
+              member = thread.index() / (kStrip * kCells);
+    const u64 column = u64(chain % strips) * kStrip * K + cell * L;
+    const u64 row = (u64(position) * kMembers + member) * kRows;
     const int valid =
-        column < lines.width && row < lines.len ? int(smaller<u64>(P + R, lines.len - row)) : 0;
+        column < lines.width && row < lines.len ? int(smaller<u64>(kRows, lines.len - row)) : 0;
     const u64 start = (chain / strips * lines.len + row) * lines.width + column;
+    const auto walk = [&](int first, int count) {
+      return Walk{i64(start + first * lines.width), i64(lines.width),
+                  smaller(count, valid - smaller(valid, first))};
+    };
 
     // Whatever lies past the last row reaches only totals that nothing reads.
-    if constexpr (P > 0)
-      park(thread, shared, args, {i64(start), i64(lines.width), smaller(valid, P)});
-    Row packs[R];
-    In::load(args, {i64(start + P * lines.width), i64(lines.width), valid - smaller(valid, P)},
-             packs);
+    if constexpr (P > 0) park(thread, shared, args, walk(0, P));
+    Cell cells[kCells][R];
+    SF_UNROLL
+    for (int batch = 0; batch < kCells; ++batch)
+      In::load(args, walk(P + batch * R, R), cells[batch]);
     finish_copies();
     const auto held = [&](int r) {
       if (r < P) return shared.parked[r][thread.index()];
-      return packs[r - P];
+      return cells[(r - P) / R][(r - P) % R];
     };
-    Row total = held(0);
+    Cell total = held(0);
     SF_UNROLL
-    for (int r = 1; r < P + R; ++r) total = join(total, held(r));
-    shared.totals[pack][member] = total;
+    for (int r = 1; r < kRows; ++r) total = join(total, held(r));
+    shared.totals[cell][member] = total;
+    thread.barrier();
+    scan_totals(thread, shared, join, chain, position);
     thread.barrier();
 
-    Row& own = shared.totals[thread.warp()][thread.lane()];
-    const Row through = scan_lanes<W>(thread, join, own),
-              earlier = from_previous_lane(thread, through);
-    const bool has_init = args.flags & SF_HAS_INIT;
-    const Row init = Row::splat(extract<T>(args.init, 0));
-    Row carry = before_tile(thread, join, shared.look_back.tag, chain, position,
-                            shuffle(thread, through, W - 1));
-    carry = choose(position == 0, init, choose(has_init, join(init, carry), carry));
-    own = choose(thread.lane() == 0, carry,
-                 choose(position > 0 || has_init, join(carry, earlier), earlier));
-    thread.barrier();
-
-    Row before = shared.totals[pack][member];
+    Cell before = shared.totals[cell][member];
     SF_UNROLL
-    for (int r = 0; r < P + R; ++r) {
-      const bool has_before = r > 0 || row > 0 || has_init;
-      const Row after = choose(has_before, join(before, held(r)), held(r));
-      const Row results = Row::generate(
-          [&](int i) { return result_of(join.op, before.get(i), has_before, after.get(i)); });
-      if (r < valid) put_pack(Out{}, args, start + r * lines.width, results, lines.width - column);
+    for (int r = 0; r < kRows; ++r) {
+      const bool has_before = r > 0 || row > 0 || args.flags & SF_HAS_INIT;
+      const Cell after = choose(has_before, join(before, held(r)), held(r));
+      if (r < valid) {
+        put_pack(Out{}, args, start + r * lines.width,
+                 results_of(join.op, before, has_before, after), lines.width - column);
+      }
       before = after;
     }
     look_back.check_out();
   }
 
  private:
-  // A chain's rows are whole vectors.
+  // A warp takes the totals of one pack, and a lane those of one member.
+  static SF_DEVICE void scan_totals(const Thread<W>& thread, Shared& shared, const Join& join,
+                                    u32 chain, u32 position) {
+    const sf_args& args = join.op.args;
+    const u32 lane = thread.lane();
+    const auto place = [&](int cell) -> Cell& {
+      return shared.totals[thread.warp() * kCells + cell][lane];
+    };
+    Row own{};
+    if (lane < kMembers) own = Row::generate([&](int i) { return place(i / L).get(i % L); });
+    const Row through = scan_lanes<kMembers>(thread, join, own),
+              earlier = from_previous_lane(thread, through);
+    const bool has_init = args.flags & SF_HAS_INIT;
+    const Row init = Row::splat(extract<T>(args.init, 0));
+    Row carry = before_tile(thread, join, shared.look_back.tag, chain, position,
+                            shuffle(thread, through, kMembers - 1));
+    carry = choose(position == 0, init, choose(has_init, join(init, carry), carry));
+    own = choose(lane == 0, carry, choose(position > 0 || has_init, join(carry, earlier), earlier));
+    SF_UNROLL
+    for (int cell = 0; cell < kCells; ++cell) {
+      if (lane < kMembers)
+        place(cell) = Cell::generate([&](int i) { return own.get(cell * L + i); });
+    }
+  }
+
+  // These rows are whole vectors.
   static SF_DEVICE void park(const Thread<W>& thread, Shared& shared, const sf_args& args,
                              Walk walk) {
     const char* array = static_cast<const char*>(args.arrays[0]);
@@ -151,6 +182,12 @@ struct ColumnChain {
     return carry;
   }
 };
+
+template <int W, class Op, class In, class Out>
+struct ColumnChain : Chain<W, Op, In, Out, false> {};
+
+template <int W, class Op, class In, class Out>
+struct RaggedChain : Chain<W, Op, In, Out, true> {};
 
 }  // namespace scanfold
 

@@ -19,9 +19,9 @@ struct Columns {
   static constexpr int kPackBytes = K * kBytes<T>;
   // The rows that a lane loads at once, of totals and of the input. A reduction need not hold what
   // it has made of its input.
-  static constexpr int kTotalRows = kBatch<In, K, 64, kClamp<128 / kPackBytes, 1, 4>>;
+  static constexpr int kTotalRows = kBatch<In, K, 64, kClamp<128 / kPackBytes, 1, Scans ? 16 : 4>>;
   static constexpr int kRows =
-      Scans ? kTotalRows : kBatch<In, K, 64, kClamp<512 / kPackBytes, 1, IsRagged ? 16 : 4>>;
+      Scans ? kTotalRows : kBatch<In, K, 64, kClamp<1024 / kPackBytes, 1, 16>>;
   static constexpr int kBlocksPerUnit = kColumnBlocksPerUnit<kPackBytes, Scans>;
   static constexpr sf_shape kShape{kColumnsShape.threads, kRows* K, kBytes<T>, K, kBlocksPerUnit};
   using Row = Pack<T, K>;
@@ -89,8 +89,7 @@ struct Columns {
         for (int r = 0; r < R; ++r) {
           const bool has_before = r > 0 || member > 0 || has_carry;
           const Row after = choose(has_before, join(before, packs[r]), packs[r]);
-          const Row results = Row::generate(
-              [&](int i) { return result_of(op, before.get(i), has_before, after.get(i)); });
+          const Row results = results_of(op, before, has_before, after);
           if (r < valid) {
             put_level<Out>(args, start + r * lines.width,
                            choose(args.flags & SF_TO_PIECES, after, results), lines.width - column);
@@ -116,6 +115,9 @@ struct RaggedReduce : Columns<W, Op, In, Out, false, true> {};
 
 template <int W, class Op, class In, class Out>
 struct ColumnScan : Columns<W, Op, In, Out, true> {};
+
+template <int W, class Op, class In, class Out>
+struct RaggedScan : Columns<W, Op, In, Out, true, true> {};
 
 }  // namespace scanfold
 

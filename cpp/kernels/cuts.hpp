@@ -32,15 +32,41 @@ struct Even {
   static SF_DEVICE Place place(const sf_args& args, u32 tile, u32) {
     return {even_extent(args, tile, u32(args.lines.piece))};
   }
+};
 
-  // A thread works out its own heads, so none are marked.
-  template <int Run>
-  static SF_DEVICE u64 heads_from(const sf_args& args, u64 first) {
-    const u64 len = args.lines.len, past = first % len;
-    u64 heads = 0;
-    SF_NO_UNROLL
-    for (u64 at = past ? len - past : 0; at < Run; at += len) heads |= 1ull << at;
-    return heads;
+// The heads in a thread's run. `take` gives a bit for each element of the next pack of K.
+template <int K>
+struct MarkedHeads {
+  u64 bits;
+
+  SF_DEVICE bool any() const { return bits; }
+  SF_DEVICE u32 take() {
+    const u32 taken = u32(bits);
+    bits >>= K;
+    return taken;
+  }
+};
+
+// The same for even lines, which need no marks, and so allow a run of any length.
+template <int K, u32 Run>
+struct EvenHeads {
+  u32 len, next, pattern, back;
+
+  static SF_DEVICE EvenHeads from(u64 first, u64 line) {
+    const u64 past = first % line;
+    const u32 len = u32(smaller<u64>(line, Run));
+    u32 pattern = 1;
+    SF_UNROLL
+    for (u32 copies = 1; copies < K; copies *= 2)
+      pattern |= pattern << smaller<u32>(copies * len, K);
+    return {len, u32(smaller<u64>(past ? line - past : 0, Run)), pattern, K % len};
+  }
+
+  SF_DEVICE bool any() const { return next < Run; }
+  SF_DEVICE u32 take() {
+    const u32 taken = pattern << smaller<u32>(next, K);
+    next += (next < back ? len : 0) - back;
+    return taken;
   }
 };
 
@@ -165,35 +191,54 @@ struct Offsets {
   }
 };
 
-// Runs of keys for which Rank gives zero.
+// An input that has 1 where a key starts a run, and 0 where Rank gives zero for it and the one
+// before.
 template <class Rank, class Keys>
+struct RunStarts {
+  using Value = u8;
+  static constexpr int kReadBytes = Keys::kReadBytes;
+
+  template <int K, int R>
+  static SF_DEVICE void load(const sf_args& args, Walk walk, Pack<u8, K> (&packs)[R]) {
+    using Key = typename Keys::Value;
+    Pack<Key, K> keys[R];
+    Keys::load(args, walk, keys);
+    Key before[R] = {};
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      const u64 at = walk.start(r) - 1;
+      if (r < walk.packs && at < args.count) before[r] = Keys::at(args, at);
+    }
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      packs[r] = Pack<u8, K>::generate([&](int i) {
+        const Key previous = choose(i > 0, keys[r].get((i + K - 1) % K), before[r]);
+        return u8((i == 0 && walk.start(r) == 0) |
+                  (Rank::call(args, previous, keys[r].get(i)) != 0));
+      });
+    }
+  }
+};
+
+// Lines that start where an input is 1.
+template <class Starts>
 struct Runs : Whole {
   template <int W>
   static SF_DEVICE void mark(const Thread<W>& thread, const sf_args& args, Place place,
                              u32* heads) {
-    using Key = typename Keys::Value;
-    constexpr int K = kFoldCount<Keys>, R = kBatch<Keys, K, 64, 4>;
+    constexpr int K = kFoldCount<Starts>, R = kBatch<Starts, K, 64, 4>;
     const u32 stride = thread.warps() * W * K, end = place.extent.end;
     SF_NO_UNROLL
     for (u32 first = thread.index() * K; first < end; first += R * stride) {
       const int count = smaller<u32>(R, (end - first + stride - 1) >> highest_bit(stride));
-      Pack<Key, K> packs[R];
-      Keys::load(args, {i64(place.extent.base + first), stride, count}, packs);
-      Key before[R] = {};
-      SF_UNROLL
-      for (int r = 0; r < R; ++r) {
-        const u64 at = place.extent.base + first + r * stride;
-        if (r < count && at > 0) before[r] = Keys::at(args, at - 1);
-      }
+      Pack<u8, K> packs[R];
+      Starts::load(args, {i64(place.extent.base + first), stride, count}, packs);
       SF_UNROLL
       for (int r = 0; r < R; ++r) {
         const u32 at = first + r * stride;
         u32 bits = 0;
         SF_UNROLL
-        for (int i = 0; i < K; ++i) {
-          const Key previous = choose(i > 0, packs[r].get((i + K - 1) % K), before[r]);
-          bits |= u32(Rank::call(args, previous, packs[r].get(i)) != 0) << i;
-        }
+        for (int i = 0; i < K; ++i) bits |= u32(packs[r].get(i)) << i;
         if (r < count && bits) set_shared_bits(heads + at / 32, bits << at % 32);
       }
     }

@@ -196,6 +196,32 @@ struct Gather {
   }
 };
 
+// Has a kernel hold an input's elements as they are.
+template <class In>
+struct AsItIs {
+  using Input = In;
+  static SF_DEVICE typename In::Value finish(const sf_args&, typename In::Value value) {
+    return value;
+  }
+};
+
+// Or, if it is a map that does not narrow them, map them only as it uses them.
+template <class In>
+struct MappedLate : AsItIs<In> {};
+
+template <class Function, class In>
+struct LateMap {
+  using Input = In;
+  static SF_DEVICE auto finish(const sf_args& args, typename In::Value value) {
+    return Function::call(args, value);
+  }
+};
+
+template <class Function, class In>
+struct MappedLate<Map<Function, In>>
+    : Either<kBytes<typename In::Value> <= kBytes<typename Map<Function, In>::Value>,
+             LateMap<Function, In>, AsItIs<Map<Function, In>>>::Type {};
+
 // How many packs of K elements a lane loads at once: a power of two that reads about `Bytes`. A
 // sub-group on an Intel GPU has registers for few.
 template <class In, int K, int Bytes, int Most>

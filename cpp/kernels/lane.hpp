@@ -3,6 +3,7 @@
 #ifndef SCANFOLD_KERNELS_LANE_HPP
 #define SCANFOLD_KERNELS_LANE_HPP
 
+#include "functions.hpp"
 #include "operators.hpp"
 
 namespace scanfold {
@@ -10,6 +11,20 @@ namespace scanfold {
 template <class Op, class T, int K>
 SF_DEVICE Pack<T, K> zip_pack(const Op& op, Pack<T, K> a, Pack<T, K> b) {
   return Pack<T, K>::generate([&](int i) { return op(a.get(i), b.get(i)); });
+}
+
+// `result_of` for each element.
+template <class Op, class T, int K>
+SF_DEVICE Pack<T, K> results_of(const Op& op, Pack<T, K> before, bool has_before,
+                                Pack<T, K> through) {
+  return result_of(op, before, has_before, through);
+}
+
+template <class Function, class T, int K>
+SF_DEVICE Pack<T, K> results_of(const Differencing<Function, T>& op, Pack<T, K> before,
+                                bool has_before, Pack<T, K> through) {
+  return Pack<T, K>::generate(
+      [&](int i) { return result_of(op, before.get(i), has_before, through.get(i)); });
 }
 
 // Joins neighbours among the first `valid` values, then neighbouring pairs, and so on.
@@ -48,6 +63,22 @@ SF_DEVICE Pack<u8> zip_pack(const Subtract<u8>&, Pack<u8> a, Pack<u8> b) {
     a.bits.word[i] = ((x | kByteSigns) - (y & ~kByteSigns)) ^ ((x ^ ~y) & kByteSigns);
   }
   return a;
+}
+
+// Without their top bits, narrow integers carry nothing into the next.
+template <class T, int K>
+SF_DEVICE Pack<T, K> zip_pack(const Custom<Plus, T>& op, Pack<T, K> a, Pack<T, K> b) {
+  if constexpr (__is_class(T) || sizeof(T) >= 4) {
+    return Pack<T, K>::generate([&](int i) { return op(a.get(i), b.get(i)); });
+  } else {
+    constexpr u32 kSigns = sizeof(T) == 1 ? kByteSigns : 0x80008000;
+    SF_UNROLL
+    for (int i = 0; i < Pack<T, K>::kWordCount; ++i) {
+      const u32 x = a.bits.word[i], y = b.bits.word[i];
+      a.bits.word[i] = ((x & ~kSigns) + (y & ~kSigns)) ^ ((x ^ y) & kSigns);
+    }
+    return a;
+  }
 }
 
 SF_DEVICE u8 fold_pack(const Add<u8>&, Pack<u8> pack) {

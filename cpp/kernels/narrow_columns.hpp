@@ -18,8 +18,8 @@ struct NarrowColumns {
   using Totals = Tile<W, T, kLongRuns>;
   static constexpr int kThreads = kClamp<Inputs::kThreads, 1, Totals::kThreads>;
   static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? Totals::kShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{kThreads, Inputs::kRun, kBytes<typename Source::Input::Value>,
-                                   Totals::kRun};
+  static constexpr sf_shape kShape{kThreads, Inputs::kRun, kBytes<typename Source::Input::Value>, 0,
+                                   0,        Totals::kRun};
 
   struct Shared {
     // For a scan they are the same.

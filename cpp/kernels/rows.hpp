@@ -13,10 +13,20 @@ namespace scanfold {
 template <int W, class Op, class In, class Out>
 struct Rows {
   using T = typename Op::Value;
-  static constexpr int K = kFoldCount<In>;
-  static constexpr int R = kBatch < In, K, 64, kClamp<256 / (K * kBytes<T>), 1, K<16 ? 4 : 2>>;
+  // A lane holds packs as they are in memory, and maps their elements as it folds them. With
+  // large totals, so many elements would take long to compile.
+  template <class Level>
+  struct Held {
+    using Source = typename Either<kBytes<T> <= 24, MappedLate<Level>, AsItIs<Level>>::Type;
+    using Input = typename Source::Input;
+    static constexpr int K = kFoldCount<Input>, kBytesWanted = kSame<Level, In> ? 64 : 256;
+    static constexpr int R =
+        kBatch<Input, K, kBytesWanted, kClamp<256 / (K * kBytes<typename Input::Value>), 1, 4>>;
+    static constexpr int kRun = R * K;
+  };
   static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? kRowsShape.blocks_per_unit : 1;
-  static constexpr sf_shape kShape{kRowsShape.threads, R* K, kBytes<T>, K};
+  static constexpr sf_shape kShape{
+      kRowsShape.threads, Held<In>::kRun, kBytes<T>, Held<In>::K, 0, Held<Array<T, 0>>::kRun};
   struct Shared {};
 
   static SF_DEVICE void run(const Thread<W>& thread, Shared&, const sf_args& args) {
@@ -25,11 +35,13 @@ struct Rows {
 
   template <class Level>
   static SF_DEVICE void run_on(const Thread<W>& thread, const sf_args& args) {
+    using Source = typename Held<Level>::Source;
+    constexpr int K = Held<Level>::K, R = Held<Level>::R;
     const Op op{args};
     const sf_lines& lines = args.lines;
     const u64 warp = u64(thread.block()) * thread.warps() + thread.warp();
     // Lines that fit in a pack: a lane takes several.
-    const bool is_short = lines.len <= K;
+    const bool is_short = lines.len <= K && !(args.flags & SF_FROM_PIECES);
     const u32 group = 1u << lines.along, member = thread.lane() & (group - 1);
     const u64 unit =
         is_short ? warp * R * W + thread.lane() : (warp * W + thread.lane()) >> lines.along;
@@ -51,12 +63,12 @@ struct Rows {
                                     : (valid + K - 1) / K;
       const Walk walk{i64(start - begin + first), is_short ? i64(W * lines.len) : K,
                       int(smaller<u64>(wanted, R))};
-      Pack<T, K> packs[R];
-      Level::load(args, walk, packs);
+      Pack<typename Source::Input::Value, K> packs[R];
+      Source::Input::load(args, walk, packs);
       if (is_short) {
         SF_UNROLL
         for (int r = 0; r < R; ++r) {
-          if (r < walk.packs) put(op, unit + r * W, fold<1>(op, packs + r, 0, valid));
+          if (r < walk.packs) put(op, unit + r * W, fold<Source, 1>(op, packs + r, 0, valid));
         }
         return;
       }
@@ -64,9 +76,9 @@ struct Rows {
       const u32 from = first == 0 ? begin : 0;
       T own;
       if (thread.first_lane_where(from > 0 || valid < R * K) == W) {
-        own = fold<R>(op, packs, 0, R * K);
+        own = fold<Source, R>(op, packs, 0, R * K);
       } else {
-        own = fold<R>(op, packs, from, valid);
+        own = fold<Source, R>(op, packs, from, valid);
       }
       for (u32 half = 1; half < group; half *= 2) {
         const T right = shuffle(thread, own, (thread.lane() + half) % W);
@@ -79,12 +91,12 @@ struct Rows {
 
  private:
   // The total of elements [begin, end) of N packs, where `begin` is in the first.
-  template <int N>
-  static SF_DEVICE T fold(const Op& op, const Pack<T, K>* packs, u32 begin, u32 end) {
-    T total = packs[0].first();
+  template <class Source, int N, class Element, int K>
+  static SF_DEVICE T fold(const Op& op, const Pack<Element, K>* packs, u32 begin, u32 end) {
+    T total = Source::finish(op.args, packs[0].first());
     SF_UNROLL
     for (u32 i = 1; i < N * K; ++i) {
-      const T value = packs[i / K].get(i % K);
+      const T value = Source::finish(op.args, packs[i / K].get(i % K));
       total = choose(i < K && i <= begin, value, choose(i < end, op(total, value), total));
     }
     return total;

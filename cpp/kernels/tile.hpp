@@ -144,32 +144,6 @@ struct Tile {
   }
 };
 
-// Gives a tile an input's elements as they are.
-template <class In>
-struct AsItIs {
-  using Input = In;
-  static SF_DEVICE typename In::Value finish(const sf_args&, typename In::Value value) {
-    return value;
-  }
-};
-
-// Or, if it is a map that does not narrow them, maps them as they leave the tile.
-template <class In>
-struct MappedLate : AsItIs<In> {};
-
-template <class Function, class In>
-struct LateMap {
-  using Input = In;
-  static SF_DEVICE auto finish(const sf_args& args, typename In::Value value) {
-    return Function::call(args, value);
-  }
-};
-
-template <class Function, class In>
-struct MappedLate<Map<Function, In>>
-    : Either<kBytes<typename In::Value> <= kBytes<typename Map<Function, In>::Value>,
-             LateMap<Function, In>, AsItIs<Map<Function, In>>>::Type {};
-
 // The total of `count` elements of a tile, or of its first if that is zero, which are `step` apart.
 template <class Source, class Op, class Elements>
 SF_DEVICE typename Op::Value fold_strided(const Op& op, const Elements& tile, u32 first, u32 step,

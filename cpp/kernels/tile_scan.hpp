@@ -22,7 +22,9 @@ struct TileSweep {
   using Marks = typename Either<Reduces && !kIsOffsets<Cuts>, u64, u32>::Type;
   using Join = OnPartials<Op, Marks>;
   using Total = typename Join::Value;
-  using Elements = Tile<W, T, kIsPaired ? kPaired : kIsCut ? kShortRuns : kLongRuns>;
+  // Short runs of narrow elements would leave a tile mostly empty.
+  static constexpr bool kHasShortRuns = kIsMarked || (kIsCut && kBytes<T> >= 4);
+  using Elements = Tile<W, T, kIsPaired ? kPaired : kHasShortRuns ? kShortRuns : kLongRuns>;
   static constexpr int kRun = Elements::kRun, kWarps = kClamp<Elements::kThreads / W, 1, W>;
   static constexpr int kBlocksPerUnit = kBytes<T> <= 16 ? Elements::kShape.blocks_per_unit : 1;
   static constexpr bool kLeavesEdges = Reduces && kIsOffsets<Cuts>;
@@ -41,8 +43,11 @@ struct TileSweep {
   };
 
   // The elements of a thread's run that are in the tile, and those of them that are heads.
+  using Heads = typename Either<kSame<Cuts, Even>, EvenHeads<Elements::K, kRun>,
+                                MarkedHeads<Elements::K>>::Type;
   struct Bits {
-    u64 valid, heads;
+    u64 valid;
+    Heads heads;
     // Whether the thread's whole warp is past the tile's end, or has nothing to check.
     bool is_idle, is_plain;
   };
@@ -187,19 +192,19 @@ struct TileSweep {
                                        Place place) {
     if constexpr (kIsMarked) Cuts::mark(thread, args, place, shared.heads);
     const i32 first = thread.index() * kRun;
-    u64 heads = 0;
-    if constexpr (kSame<Cuts, Even>)
-      heads = Even::heads_from<kRun>(args, place.extent.base + first);
+    const u64 valid = bits_below(smaller<i32>(place.extent.end - first, kRun)) &
+                      ~bits_below(place.extent.begin - first);
+    Heads heads{};
+    if constexpr (kSame<Cuts, Even>) heads = Heads::from(place.extent.base + first, args.lines.len);
     finish_copies();
     thread.barrier();
     if constexpr (kIsMarked) {
       const u32* words = shared.heads + first / 32;
-      heads = extract<u64>(words, 0) >> first % 32 | u64(words[2]) << 32 << (32 - first % 32);
+      heads.bits =
+          valid & (extract<u64>(words, 0) >> first % 32 | u64(words[2]) << 32 << (32 - first % 32));
     }
-    const u64 valid = bits_below(smaller<i32>(place.extent.end - first, kRun)) &
-                      ~bits_below(place.extent.begin - first);
-    const bool has_checks = heads & valid || (kIsRagged && valid != bits_below(kRun));
-    return {valid, heads & valid, kIsCut && thread.warp() * W * kRun >= place.extent.end,
+    const bool has_checks = heads.any() || (kIsRagged && valid != bits_below(kRun));
+    return {valid, heads, kIsCut && thread.warp() * W * kRun >= place.extent.end,
             !kIsCut || thread.first_lane_where(has_checks) == W};
   }
 
@@ -215,27 +220,31 @@ struct TileSweep {
   static SF_DEVICE Total sweep_as(const Op& op, Pack<T>* run, Total carry, Bits bits) {
     const T init = extract<T>(op.args.init, 0);
     const bool has_init = !Reduces && op.args.flags & SF_HAS_INIT;
-    const u64 first = kIsRagged && Checks ? bits.valid & ~(bits.valid << 1) : 1;
-    // The elements that have nothing before them.
-    const u64 bare = (has_init ? 0 : bits.heads) | (carry.is_present() ? 0 : first & ~bits.heads);
+    u32 head_count = bits.heads.any();
+    if constexpr (sizeof(Marks) == 8) head_count = count_set(bits.heads.bits);
+    const u32 marks = Checks ? 2 * head_count + (!kIsRagged || bits.valid) : 1;
+    // The first element, if no carry comes before it.
+    u64 opening = carry.is_present()    ? 0
+                  : kIsRagged && Checks ? bits.valid & ~(bits.valid << 1)
+                                        : 1;
     T total = carry.value();
     SF_UNROLL_BY(kUnroll)
-    for (int index = 0; index < Elements::kPacks; ++index) {
-      const auto has = [&](u64 set, int i) {
-        return bool(u32(set >> index * Elements::K) & 1u << i);
-      };
+    for (int index = 0; index < Elements::kPacks;
+         ++index, bits.valid >>= Elements::K, opening >>= Elements::K) {
+      const auto has = [](u32 set, int i) { return bool(set & 1u << i); };
+      // Bare elements have nothing before them.
+      const u32 heads = bits.heads.take(), bare = (has_init ? 0 : heads) | (u32(opening) & ~heads);
       const Pack<T> pack = run[index];
       const Pack<T> results = Pack<T>::generate([&](int i) {
-        const T before = choose(Checks && !Reduces && has(bits.heads, i), init, total);
+        const T before = choose(Checks && !Reduces && has(heads, i), init, total);
         const bool has_before = Checks ? !has(bare, i) : index > 0 || i > 0 || carry.is_present();
         const T through = choose(has_before, op(before, pack.get(i)), pack.get(i));
-        total = choose(!(Checks && kIsRagged) || has(bits.valid, i), through, total);
+        total = choose(!(Checks && kIsRagged) || has(u32(bits.valid), i), through, total);
         return choose(Reduces, through, result_of(op, before, has_before, through));
       });
       if constexpr (Writes) run[index] = results;
     }
-    const u32 heads = sizeof(Marks) == 8 ? count_set(bits.heads) : bits.heads != 0;
-    return Total::of(total, Checks ? 2 * heads + (!kIsRagged || bits.valid) : 1);
+    return Total::of(total, marks);
   }
 
   // The thread that has the input's last element applies its run as far as that.
@@ -250,7 +259,7 @@ struct TileSweep {
 
   // Of the totals that a reduction reads from a run, only the first can lack what came before it.
   static SF_DEVICE void complete_first_line(const Op& op, Pack<T>* run, Total carry, Bits bits) {
-    const u64 line = bits.valid & ~bits.heads & (bits.heads - 1);
+    const u64 line = bits.valid & ~bits.heads.bits & (bits.heads.bits - 1);
     if (!line || !carry.is_present()) return;
     u32* words = reinterpret_cast<u32*>(run);
     const u32 last = (first_set(line) + count_set(line) - 1) * kBytes<T>;
@@ -284,7 +293,8 @@ struct TileSweep {
     };
     const u32 first = thread.index() * kRun;
     SF_NO_UNROLL
-    for (u64 heads = bits.heads; heads; heads &= heads - 1, ++runs) put(first + first_set(heads));
+    for (u64 heads = bits.heads.bits; heads; heads &= heads - 1, ++runs)
+      put(first + first_set(heads));
     if (extent.base + extent.end == args.count && extent.end - 1 - first < kRun) {
       put(extent.end);
       publish_to_host(static_cast<Word*>(args.lines.report), runs, 1);

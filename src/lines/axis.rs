@@ -203,6 +203,8 @@ impl Divide for Axis<'_> {
             let (algorithm, cuts) = match method(program.blocks_may_wait).noted(program) {
                 Method::Rows => ("TileScan", ", Even"),
                 Method::Chain => ("ColumnChain", ""),
+                Method::RaggedChain => ("RaggedChain", ""),
+                Method::Ragged => ("RaggedScan", ""),
                 Method::Narrow => ("NarrowScan", ""),
                 _ => ("ColumnScan", ""),
             };

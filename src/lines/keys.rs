@@ -7,10 +7,10 @@ use crate::cpu::sweep::Sweep;
 use crate::cpu::{cuts::Runs, lines};
 use crate::device::Gpu;
 use crate::element::order::Rank;
-use crate::element::zeroed;
+use crate::element::{read_bytes, zeroed};
 use crate::gpu::{Job, Program};
 use crate::lazy::Converted;
-use crate::ops::{Associative, Function};
+use crate::ops::{Associative, Function, Sum};
 use crate::placement::{Addresses, Operands};
 use crate::reduction::{Applied, Direct, Reduction};
 use crate::rewrite::Sides;
@@ -71,7 +71,7 @@ impl<A: Input> Lines<'_, Keys<A>> {
             let widened = Widen;
             let input =
                 crate::map(input, op!([widened] |pair: (A::Item, T)| (pair.0, widened(pair.1))));
-            return self.reduce_pairs(input, keys, narrowing(output), widen(init), crate::ops::Sum);
+            return self.reduce_pairs(input, keys, narrowing(output), widen(init), Sum);
         }
         self.reduce_pairs(input, keys, output, init, op)
     }
@@ -93,18 +93,41 @@ impl<A: Input> Lines<'_, Keys<A>> {
 }
 
 impl<A: Input> Keys<A> {
-    fn describe(&self, program: &mut Program, is_mirrored: bool) -> String {
+    /// The device's input that tells where runs start.
+    fn describe_starts(&self, program: &mut Program, is_mirrored: bool) -> String {
         let (keys, rank) = (
             self.0.describe_input(program),
             Function::<(A::Item, A::Item)>::describe(&COMPARE, program),
         );
         program.name(|_| {
             if is_mirrored {
-                format!("Runs<{rank}, Reversed<{keys}>>")
+                format!("RunStarts<{rank}, Reversed<{keys}>>")
             } else {
-                format!("Runs<{rank}, {keys}>")
+                format!("RunStarts<{rank}, {keys}>")
             }
         })
+    }
+
+    /// Counts the runs, reading only the keys.
+    ///
+    /// # Safety
+    /// The job must have the keys' arrays on this GPU, from `slot` on.
+    unsafe fn count_on(&self, gpu: &Gpu, job: &Job, slot: usize) -> Result<usize> {
+        let describe = |program: &mut Program| {
+            program.admit::<u64>();
+            let (sum, starts) = (program.custom::<u64>(&Sum), self.describe_starts(program, false));
+            program.name(|_| format!("PairwiseReduce, {sum}, Map<As<u64>, {starts}>"))
+        };
+        let mut counting = gpu
+            .context
+            .job(typeid::of::<Self>(), &describe)?
+            .map_err(|reason| Error::Unsupported { device: gpu.context.stream().name(), reason })?;
+        counting.args.arrays[..A::ARRAYS].copy_from_slice(&job.args.arrays[slot..][..A::ARRAYS]);
+        counting.args.count = job.args.count;
+        let mut runs = 0;
+        // SAFETY: the job has the described kernel, and the caller vouches for its arrays.
+        unsafe { gpu.context.reduce(counting, &mut |bytes| runs += read_bytes::<u64>(bytes)) }?;
+        Ok(runs as usize)
     }
 
     /// Calls `run` with the CPU's cuts of `len` elements of `T`.
@@ -166,8 +189,8 @@ impl<A: Input> Divide for Keys<A> {
             }
         };
         let describe = |program: &mut Program| {
-            let (parts, cuts) = (call.describe(program), self.describe(program, false));
-            program.name(|_| format!("TileReduce, {parts}, {cuts}"))
+            let (parts, starts) = (call.describe(program), self.describe_starts(program, false));
+            program.name(|_| format!("TileReduce, {parts}, Runs<{starts}>"))
         };
         // SAFETY: these are the listed arrays, on the host, and each line is put at most once.
         let on_cpu = |addresses: &Addresses| unsafe {
@@ -183,19 +206,17 @@ impl<A: Input> Divide for Keys<A> {
                 Ok(runs)
             })
         };
-        let on_gpu = |gpu: &Gpu, mut job: Job| {
+        // SAFETY: the job has the described kernel, and the listed arrays on its GPU.
+        let on_gpu = |gpu: &Gpu, mut job: Job| unsafe {
             call.seed.give_to(&mut job);
-            // SAFETY: the job has the described kernel, and the listed arrays on its GPU.
-            let run = |job: Job| fits(unsafe { gpu.context.reduce_runs(job) }? as usize);
             if len == 0 {
                 return Ok(0);
             } else if room < len {
-                // With no room it only counts, so that an output that is too short stays as it is.
-                let mut counting = job.clone();
-                counting.args.output_count = 0;
-                run(counting)?;
+                // An output that is too short must stay as it is.
+                fits(self.count_on(gpu, &job, I::ARRAYS)?)?;
             }
-            run(job).and_then(|runs| gpu.fault.take().map(|()| runs))
+            let runs = fits(gpu.context.reduce_runs(job)? as usize)?;
+            gpu.fault.take().map(|()| runs)
         };
         Ok(operands.run(describe, on_cpu, on_gpu)?.unwrap_or(0))
     }
@@ -213,8 +234,8 @@ impl<A: Input> Divide for Keys<A> {
         let describe = |program: &mut Program| {
             let (Sides { input, output, .. }, op) =
                 (Sides::describe(program, &source, &sink), sweep.describe(program));
-            let cuts = self.describe(program, MIRRORED);
-            program.name(|_| format!("TileScan, {op}, {input}, {output}, {cuts}"))
+            let starts = self.describe_starts(program, MIRRORED);
+            program.name(|_| format!("TileScan, {op}, {input}, {output}, Runs<{starts}>"))
         };
         // SAFETY: these are the listed arrays, on the host.
         let on_cpu = |addresses: &Addresses| unsafe {
