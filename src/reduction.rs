@@ -3,10 +3,12 @@
 use crate::Element;
 use crate::cpu::Level;
 use crate::cpu::fold::fold_line;
+use crate::cpu::kernels::Kernels;
 use crate::cpu::strip::Strip;
 use crate::gpu::Program;
 use crate::op;
 use crate::ops::{Associative, Function, Operator};
+use fearless_simd::Simd;
 use std::marker::PhantomData;
 
 /// Turns each element `V` into a total, and joins the totals.
@@ -20,6 +22,12 @@ pub trait Reduction<V: Element>: Sized + Sync {
     fn describe_lift(&self, program: &mut Program) -> String;
     /// The total of one or more elements, on one thread if they are no more than a stage.
     fn fold(&self, level: Level, values: &[V]) -> Self::Total;
+
+    /// That of the first `len` values, if reading past them is a faster way.
+    #[inline(always)]
+    fn fold_first<S: Simd>(&self, _simd: S, _values: &[V], _len: usize) -> Option<Self::Total> {
+        None
+    }
 
     /// Sets `totals`, which is empty, to those of the strip's columns.
     fn fold_columns(&self, strip: Strip<'_, V>, totals: &mut Vec<Self::Total>) {
@@ -64,6 +72,11 @@ impl<T: Element, O: Associative<T>> Reduction<T> for Direct<O> {
     #[inline(always)]
     fn fold(&self, level: Level, values: &[T]) -> T {
         fold_line(level, values, &self.0)
+    }
+
+    #[inline(always)]
+    fn fold_first<S: Simd>(&self, simd: S, values: &[T], len: usize) -> Option<T> {
+        self.0.cpu_kernels().reduce_first(simd, values, len)
     }
 }
 

@@ -3,10 +3,11 @@
 use super::fold::fold_short;
 use super::monoid::{Add, And, Least, Monoid, Multiply, Xor};
 use super::staged::Flow;
-use super::{Level, Pass, builtin, closure};
+use super::{Level, Pass, builtin, closure, simd_reduce};
 use crate::Element;
 use crate::call::{Builtin, Start};
 use crate::element::order::is_native_float;
+use fearless_simd::Simd;
 use std::marker::PhantomData;
 
 /// Any operator, as the loops take it.
@@ -27,6 +28,11 @@ pub trait Kernels<T: Element>: Copy + Sync {
     #[inline(always)]
     fn reduce_short(self, _level: Level, input: &[T], commutes: bool, op: impl Combine<T>) -> T {
         fold_short(input, commutes, |value| value, op)
+    }
+    /// The same for the first `len` of `input`, if reading past them is a faster way.
+    #[inline(always)]
+    fn reduce_first<S: Simd>(self, _simd: S, _input: &[T], _len: usize) -> Option<T> {
+        None
     }
     /// Of `element(0)` to `element(len - 1)`. `staged` gives the same through a feed.
     #[inline(always)]
@@ -133,6 +139,15 @@ impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
     fn reduce_short(self, _: Level, input: &[T], _: bool, _: impl Combine<T>) -> T {
         let key = fold_short(lanes_of(input), true, |value| self.0.encode(value), M::combine);
         recast(self.0.decode(key))
+    }
+
+    #[inline(always)]
+    fn reduce_first<S: Simd>(self, simd: S, input: &[T], len: usize) -> Option<T> {
+        if const { cfg!(unoptimised) } {
+            return None;
+        }
+        let key = simd_reduce::reduce_first(simd, self.0, lanes_of(input), len)?;
+        Some(recast(self.0.decode(key)))
     }
 
     #[inline(always)]

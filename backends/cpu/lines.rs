@@ -8,9 +8,10 @@ use super::staged::{Feed, Flow, Stage};
 use super::streaming::ReadAhead;
 use super::sweep::Sweep;
 use super::team::{self, Threads};
-use super::tuning::{LEAST_SHARES, SHORT_ROW};
+use super::tuning::{LEAST_SHARES, SHORT_BYTE_ROW, SHORT_ROW};
 use super::{Level, Pass};
 use crate::Element;
+use crate::element::order::is_native_float;
 use crate::reduction::Reduction;
 
 /// What a chunk leaves for the others.
@@ -41,12 +42,16 @@ pub fn reduce<V: Element, R: Reduction<V>>(
     reduction: &R,
     put: impl Fn(usize, Option<R::Total>) + Sync + Copy,
 ) {
+    // A chunk's first and last lines are associated otherwise, and equal rows should have equal sums.
+    let reads_past = !is_native_float::<V>() || cuts.whole_rows().is_none();
     let edges = |chunk: usize| {
         let (elements, mut stage) = (cuts.elements(chunk), Stage::default());
         let values = feed.view(&mut stage, elements.clone());
-        dispatch!(level, _simd => {
+        dispatch!(level, simd => {
             let mut ahead = ReadAhead::new(feed.array_bytes());
-            if let Some(row @ ..SHORT_ROW) = cuts.whole_rows() {
+            if let Some(row @ ..SHORT_ROW) = cuts.whole_rows()
+                && (size_of::<V>() > 1 || row < SHORT_BYTE_ROW || reduction.fold_first(simd, values, row).is_none())
+            {
                 let (first, ahead) = (elements.start / row, &mut ahead);
                 // Each arm is compiled for its own lengths, and so needs no test of them in each row.
                 match row {
@@ -60,9 +65,17 @@ pub fn reduce<V: Element, R: Reduction<V>>(
                 }
                 return Edges { head: None, tail: None };
             }
-            let (mut start, mut head) = (0, None);
+            let (mut rest, mut start, mut head) = (values, elements.start, None);
             cuts.for_each_end(chunk, #[inline(always)] |end, line| {
-                let part = &values[std::mem::replace(&mut start, end - elements.start)..start];
+                let len = end - std::mem::replace(&mut start, end);
+                if let (true, Some(_), Some(line)) = (reads_past, &head, line)
+                    && let Some(total) = reduction.fold_first(simd, rest, len)
+                {
+                    rest = &rest[len..];
+                    return put(line, Some(total));
+                }
+                let part;
+                (part, rest) = rest.split_at(len);
                 ahead.before(part);
                 let total = if part.is_empty() { None } else { Some(reduction.fold(level, part)) };
                 match (&head, line) {
@@ -71,7 +84,7 @@ pub fn reduce<V: Element, R: Reduction<V>>(
                     _ => {}
                 }
             });
-            Edges { head, tail: (start < values.len()).then(|| reduction.fold(level, &values[start..])) }
+            Edges { head, tail: (!rest.is_empty()).then(|| reduction.fold(level, rest)) }
         })
     };
     let (mut carry, join) = (None, |a, b| reduction.join(a, b));

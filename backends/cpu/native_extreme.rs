@@ -7,12 +7,13 @@ use super::fold::fold_short;
 use super::kernels::{Combine, Kernels};
 use super::level::dispatch;
 use super::staged::Flow;
-use super::tuning::{PLAIN_ROW, READ_BYTES_PER_THREAD, is_large};
+use super::tuning::{KEYED_LINE, PLAIN_ROW, READ_BYTES_PER_THREAD, is_large};
 use super::{Level, Pass, team};
 use crate::Element;
 use crate::call::{Builtin, Start};
 use crate::element::order::{beats, bound, equals, is_native, is_native_float};
 use crate::element::zeroed;
+use fearless_simd::Simd;
 use std::hint::select_unpredictable;
 use std::mem::transmute_copy;
 use std::ops::Range;
@@ -101,6 +102,14 @@ impl<T: Element, K: Kernels<T>, const LARGEST: bool> Kernels<T> for NativeExtrem
         }
         let best = best_of_few::<T, LARGEST>(input);
         if is_settled::<T, LARGEST>(best) { best } else { self.0.reduce(level, input, op) }
+    }
+
+    #[inline(always)]
+    fn reduce_first<S: Simd>(self, simd: S, input: &[T], len: usize) -> Option<T> {
+        if is_native_float::<T>() && len > KEYED_LINE {
+            return None;
+        }
+        self.0.reduce_first(simd, input, len)
     }
 
     #[inline(always)]

@@ -3,7 +3,9 @@
 use super::monoid::Monoid;
 use super::prefix::Prefix;
 use super::streaming::prefetch;
-use super::tuning::{STREAMS, STREAMS_FROM_BYTES, has_streams, reduction_prefetch_bytes};
+use super::tuning::{
+    INLINE_FOLD_BYTES, STREAMS, STREAMS_FROM_BYTES, has_streams, reduction_prefetch_bytes,
+};
 use super::vector::{
     Mask, Shuffle, Source, Vector, WIDEST, lane_of, load_rest, middle_halves, stream_len,
     unaligned_head, unroll,
@@ -98,6 +100,35 @@ pub fn reduce_in_sequence<S: Simd, M: Monoid>(
     let last = load(simd, monoid, &input[last..]);
     let is_done = Mask::<M::Lane, S>::from_bitmask(simd, u64::MAX >> (64 - lanes + rest));
     fold_lanes::<S, M>(simd, is_done.select(total, M::combine_vectors::<S>(total, last)))[0]
+}
+
+/// The total of the first `len` values, in any association, if they are few and others follow. It reads
+/// whole groups and masks the last, since a loop over the rest would be mispredicted in each line.
+#[inline(always)]
+pub fn reduce_first<S: Simd, M: Monoid>(
+    simd: S,
+    monoid: M,
+    input: &[M::Lane],
+    len: usize,
+) -> Option<M::Lane> {
+    let (lanes, group) = (Vector::<M::Lane, S>::LEN, WIDEST / size_of::<M::Lane>());
+    let last =
+        len.checked_sub(1).filter(|last| *last < INLINE_FOLD_BYTES / size_of::<M::Lane>())?;
+    let (whole, partial) =
+        input.get(..last / group * group + group)?.split_at(last / group * group);
+    let (kept, none) = (u64::MAX >> (63 - last % group), SimdBase::splat(simd, M::IDENTITY));
+    let mut totals = [none; WIDEST / 16];
+    let totals = &mut totals[..group / lanes];
+    for (at, total) in totals.iter_mut().enumerate() {
+        let values = load(simd, monoid, &partial[at * lanes..][..lanes]);
+        *total = Mask::<M::Lane, S>::from_bitmask(simd, kept >> (at * lanes)).select(values, none);
+    }
+    for values in whole.chunks_exact(group) {
+        for (total, values) in totals.iter_mut().zip(values.chunks_exact(lanes)) {
+            *total = M::combine_vectors::<S>(*total, load(simd, monoid, values));
+        }
+    }
+    Some(fold_lanes::<S, M>(simd, fold_vectors::<S, M>(totals))[0])
 }
 
 /// Folds a page in half until one vector is left.

@@ -99,10 +99,13 @@ pub const UNPACKED_BITS: usize = 2048;
 
 /// Rows this short are vectorised across one another, if their code is plain.
 pub const PLAIN_ROW: usize = 4;
-/// Shorter rows are reduced in loops of their own.
+/// Shorter rows are reduced in loops of their own, but bytes only if reading past them is no faster.
 pub const SHORT_ROW: usize = 64;
+pub const SHORT_BYTE_ROW: usize = 16;
 /// A shorter line is folded in the loop over lines, and a longer one by a call to its kernel.
 pub const INLINE_FOLD_BYTES: usize = 512;
+/// Up to this length, the keys of a line of floats cost less than a mispredicted loop.
+pub const KEYED_LINE: usize = 16;
 /// A pairwise total takes this many elements through each step. A power of two.
 pub const PAIRWISE_BLOCK: usize = 512;
 /// A search for an extreme reads this much a second time.

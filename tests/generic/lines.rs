@@ -1,6 +1,6 @@
 //! Axes, segments and keys, against a plain loop over each line.
 
-use crate::extrema::{naive_loc, naive_val, stretches};
+use crate::extrema::{EDGES, naive_loc, naive_val, stretches};
 use crate::support::*;
 use proptest::prelude::*;
 use scanfold::lines::Division;
@@ -170,6 +170,38 @@ fn segments_of_any_lengths() {
     }
 }
 
+/// The CPU reads past the end of a short segment, and must leave out what it finds there.
+#[test]
+fn built_in_operators_on_segments_of_each_short_length() {
+    let mut offsets = vec![0];
+    for len in (0..530).flat_map(|len| [len, len % 19]) {
+        offsets.push(offsets[offsets.len() - 1] + len);
+    }
+    let (members, bytes) =
+        (members_between(&offsets), data::<u8>(offsets[offsets.len() - 1] as usize));
+    let doubles: Vec<f64> = bytes.iter().map(|byte| f64::from(*byte)).collect();
+    let edges: Vec<f32> =
+        bytes.iter().map(|byte| EDGES[usize::from(*byte) % EDGES.len()]).collect();
+    for q in compiling_queues() {
+        let (segments, count) = (q.segments(&offsets), members.len());
+        let (mut wrapped, mut sums, mut least) = (data(count), data(count), data(count));
+        segments.sum(&bytes, &mut wrapped).unwrap();
+        segments.sum(&doubles, &mut sums).unwrap();
+        segments.min_val(&edges, &mut least).unwrap();
+        for (index, line) in members.iter().enumerate() {
+            let sum: f64 = line.iter().map(|at| doubles[*at]).sum();
+            let own: Vec<f32> = line.iter().map(|at| edges[*at]).collect();
+            let expected = naive_val(&own, |_| true, false).unwrap_or(f32::INFINITY);
+            assert_eq!(
+                (wrapped[index], sums[index], least[index].bits()),
+                (sum as u64 as u8, sum, expected.bits()),
+                "{} elements on {q:?}",
+                line.len()
+            );
+        }
+    }
+}
+
 #[test]
 fn runs_of_keys() {
     for offsets in offset_lists() {
@@ -249,9 +281,17 @@ fn a_reduction_by_key_gives_keys_and_their_count() {
 
 #[test]
 fn sums_and_positions_of_bytes_and_doubles() {
-    for shape in
-        [[300, 5], [40, 1000], [3, 50_001], [20_000, 16], [70_001, 3], [3000, 131], [900, 96]]
-    {
+    for shape in [
+        [300, 5],
+        [40, 1000],
+        [3, 50_001],
+        [20_000, 16],
+        [70_001, 3],
+        [3000, 131],
+        [900, 96],
+        [2000, 32],
+        [2000, 17],
+    ] {
         let bytes = data::<u8>(shape[0] * shape[1]);
         let doubles: Vec<f64> = bytes.iter().map(|byte| f64::from(*byte)).collect();
         for axis in 0..2 {
