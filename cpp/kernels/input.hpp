@@ -19,6 +19,9 @@ struct Walk {
   SF_DEVICE i64 start(int r) const { return first + r * stride; }
 };
 
+// Packs that start between words take a register more each, until they are shifted.
+constexpr int kShiftedAtOnce = 8;
+
 template <class T, int Slot>
 struct Array {
   using Value = T;
@@ -34,8 +37,9 @@ struct Array {
     const char* array = static_cast<const char*>(args.arrays[Slot]);
     const i64 total = args.count * kBytes<T>, step = walk.stride * kBytes<T>;
     const i64 first = walk.first * kBytes<T>, last = first + (walk.packs - 1) * step;
-    const bool aligned = (reinterpret_cast<u64>(array + first) | step) % kUnit<kSize> == 0;
-    const int margin = aligned ? 0 : 3;
+    const bool aligned = (K == 1 && !__is_class(T)) ||
+                         (reinterpret_cast<u64>(array + first) | step) % kUnit<kSize> == 0;
+    const int margin = aligned || kIsWordAligned<T> ? 0 : 3;
     const auto is_inside = [&](i64 at) { return at >= margin && at + kSize + margin <= total; };
 
     // Nearly every lane takes one of the two plain loops. No load is used before the last is sent.
@@ -48,22 +52,41 @@ struct Array {
     SF_UNROLL
     for (int r = 0; r < R; ++r) packs[r] = {};
     if (aligned) {
-      SF_UNROLL
-      for (int r = 0; r < R; ++r) {
-        if (inside >> r & 1)
-          packs[r].bits = load_units<kSize, kUnit<kSize>>(array + first + r * step);
-      }
+      load_in<kUnit<kSize>>(array + first, step, inside, packs);
+    } else if constexpr (kIsWordAligned<T>) {
+      load_in<kUnit<kBytes<T>>>(array + first, step, inside, packs);
     } else {
-      SF_UNROLL
-      for (int r = 0; r < R; ++r) {
-        if (inside >> r & 1) packs[r].bits = load_shifted<kSize>(array + first + r * step);
-      }
+      load_shifted(array + first, step, inside, packs);
     }
     if (at_edge) load_edges(array, total, first, step, inside ^ ((1u << walk.packs) - 1), packs);
   }
 
  private:
-  // Byte by byte, for the packs whose bits are set in `wanted`.
+  // Each of these loads the packs whose bits are set in `wanted`.
+  template <u32 Unit, int K, int R>
+  static SF_DEVICE void load_in(const char* from, i64 step, u32 wanted, Pack<T, K> (&packs)[R]) {
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      if (wanted >> r & 1) packs[r].bits = load_units<K * kBytes<T>, Unit>(from + r * step);
+    }
+  }
+
+  template <int K, int R>
+  static SF_DEVICE void load_shifted(const char* from, i64 step, u32 wanted,
+                                     Pack<T, K> (&packs)[R]) {
+    SF_UNROLL
+    for (int first = 0; first < R; first += kShiftedAtOnce) {
+      Spanned<K * kBytes<T>> spans[kShiftedAtOnce];
+      SF_UNROLL
+      for (int r = first; r < smaller(R, first + kShiftedAtOnce); ++r)
+        spans[r - first].load(from + r * step, wanted >> r & 1);
+      SF_UNROLL
+      for (int r = first; r < smaller(R, first + kShiftedAtOnce); ++r)
+        packs[r].bits = spans[r - first].shifted(from + r * step);
+    }
+  }
+
+  // Byte by byte.
   template <int K, int R>
   static SF_DEVICE void load_edges(const char* array, i64 total, i64 first, i64 step, u32 wanted,
                                    Pack<T, K> (&packs)[R]) {

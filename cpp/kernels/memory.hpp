@@ -23,6 +23,10 @@ SF_DEVICE bool is_aligned(const void* address) {
   return reinterpret_cast<u64>(address) % Unit == 0;
 }
 
+// A scalar is aligned to its size, and a record perhaps to nothing.
+template <class T>
+constexpr bool kIsWordAligned = !__is_class(T) && sizeof(T) >= 4;
+
 template <int Bytes, u32 Unit>
 SF_DEVICE Words<(Bytes + 3) / 4> load_units(const char* from) {
   Words<(Bytes + 3) / 4> bits{};
@@ -39,25 +43,32 @@ SF_DEVICE Words<(Bytes + 3) / 4> load_units(const char* from) {
   return bits;
 }
 
-// From any address, by aligned words. It may read three bytes more on each side.
+// So many bytes from any address, as the aligned words that span them: up to three bytes more on
+// each side. Loading and shifting are apart, so that no load waits for the one before.
 template <int Bytes>
-SF_DEVICE Words<(Bytes + 3) / 4> load_shifted(const char* from) {
-  constexpr int kCount = (Bytes + 3) / 4;
-  const u32 shift = reinterpret_cast<u64>(from) % 4;
-  const u32* words = reinterpret_cast<const u32*>(from - shift);
-  Words<kCount> bits;
-  u32 low = words[0];
-  SF_UNROLL
-  for (int i = 0; i < kCount; ++i) {
-    u32 high = 0;
-    if (i + 1 < kCount || shift + Bytes > 4 * kCount) high = words[i + 1];
-    bits.word[i] = u32((u64(high) << 32 | low) >> 8 * shift);
-    low = high;
-  }
-  return bits;
-}
+struct Spanned {
+  static constexpr int kCount = (Bytes + 3) / 4;
+  u32 word[kCount + 1];
 
-// A scalar is aligned to its size, and a record perhaps to nothing.
+  SF_DEVICE void load(const char* from, bool is_wanted) {
+    const u32 shift = reinterpret_cast<u64>(from) % 4;
+    const u32* words = reinterpret_cast<const u32*>(from - shift);
+    SF_UNROLL
+    for (int i = 0; i <= kCount; ++i) {
+      word[i] = 0;
+      if (is_wanted & (i < kCount || shift + Bytes > 4 * kCount)) word[i] = words[i];
+    }
+  }
+
+  SF_DEVICE Words<kCount> shifted(const char* from) const {
+    Words<kCount> bits;
+    SF_UNROLL
+    for (int i = 0; i < kCount; ++i)
+      bits.word[i] = u32((u64(word[i + 1]) << 32 | word[i]) >> reinterpret_cast<u64>(from) % 4 * 8);
+    return bits;
+  }
+};
+
 template <class T>
 SF_DEVICE T load_element(const void* array, u64 index) {
   constexpr u32 kSize = kBytes<T>, kWide = kUnit<kSize>, kNarrow = kClamp<kWide, 1, 4>;
@@ -102,6 +113,22 @@ SF_DEVICE void store_units(char* to, const u32* words) {
       *reinterpret_cast<Unsigned<Unit>*>(to + at) = extract<Unsigned<Unit>>(words, at);
     }
   }
+}
+
+// To any address, in the aligned pieces that make up so many words there.
+template <int Count>
+SF_DEVICE void store_shifted(char* to, Words<Count> bits) {
+  const u32 head = u32(0 - reinterpret_cast<u64>(to)) % 4;
+  if (head & 1) *to = char(bits.word[0]);
+  if (head & 2) *reinterpret_cast<u16*>(to + (head & 1)) = u16(bits.word[0] >> 8 * (head & 1));
+  u32* words = reinterpret_cast<u32*>(to + head);
+  SF_UNROLL
+  for (int i = 0; i + 1 < Count; ++i)
+    words[i] = u32((u64(bits.word[i + 1]) << 32 | bits.word[i]) >> 8 * head);
+  const u32 last = bits.word[Count - 1];
+  if (head == 0) words[Count - 1] = last;
+  if (head - 1 < 2) *reinterpret_cast<u16*>(words + Count - 1) = u16(last >> 8 * head);
+  if (head & 1) to[4 * Count - 1] = char(last >> 24);
 }
 
 template <class T>

@@ -54,6 +54,9 @@ SF_DEVICE void put_pack(Out, const sf_args& args, u64 first, Pack<T, K> pack, u6
     char* to = static_cast<char*>(args.output) + first * kBytes<T>;
     if (valid >= K && is_aligned<kUnit<kSize>>(to))
       return store_units<kSize, kUnit<kSize>>(to, pack.bits.word);
+    if constexpr (kBytes<T> < 4 && kSize % 4 == 0) {
+      if (valid >= K) return store_shifted(to, pack.bits);
+    }
   }
   SF_UNROLL
   for (u32 i = 0; i < K; ++i) {

@@ -60,8 +60,7 @@ struct Tile {
   SF_DEVICE void load(const Thread<W>& thread, const sf_args& args, Extent extent) {
     if constexpr (kIsArray<In>) {
       if (is_aligned<kVectorBytes>(args.arrays[0])) return copy_in<Vector>(thread, args, extent);
-      // A scalar is aligned to its size.
-      constexpr bool kIsWords = Kind == kPaired || (!__is_class(T) && sizeof(T) >= 4);
+      constexpr bool kIsWords = Kind == kPaired || kIsWordAligned<T>;
       if (kIsWords || is_aligned<4>(args.arrays[0])) return copy_in<u32>(thread, args, extent);
     }
     load_packs<In>(thread, args, extent);
