@@ -88,6 +88,10 @@ struct Chain {
     scan_totals(thread, shared, join, chain, position);
     thread.barrier();
 
+    if constexpr (kBytes<T> < 4 && sizeof(Cell) == kVectorBytes) {
+      SF_UNROLL
+      for (Cell& own : cells[0]) forget(own.bits);
+    }
     Cell before = shared.totals[cell][member];
     SF_UNROLL
     for (int r = 0; r < kRows; ++r) {

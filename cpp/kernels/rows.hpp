@@ -96,6 +96,8 @@ struct Rows {
     T total = Source::finish(op.args, packs[0].first());
     SF_UNROLL
     for (u32 i = 1; i < N * K; ++i) {
+      // A line of half a run would otherwise take as long as a whole one.
+      if (i == N * K / 2 && i >= end) break;
       const T value = Source::finish(op.args, packs[i / K].get(i % K));
       total = choose(i < K && i <= begin, value, choose(i < end, op(total, value), total));
     }
