@@ -193,8 +193,7 @@ impl Queue {
     ) -> Result<Option<R::Total>> {
         let describe = |program: &mut Program| {
             let input = input.describe_input(program);
-            let (op, input) = reduction.describe(program, input);
-            program.name(|_| format!("PairwiseReduce, {op}, {input}"))
+            describe_pairwise(program, reduction, input)
         };
         // SAFETY: the parts have the described kernel, and the listed arrays on their GPU.
         let on_gpu = |gpu: &Gpu, parts: Parts<'_>| unsafe {
@@ -232,6 +231,15 @@ impl Queue {
         };
         operands.run_in_parts(Some(Reach::Own), describe, on_cpu, on_gpu)
     }
+}
+
+pub(crate) fn describe_pairwise<V: Element>(
+    program: &mut Program,
+    reduction: &impl Reduction<V>,
+    input: String,
+) -> String {
+    let (op, input) = reduction.describe(program, input);
+    program.name(|_| format!("PairwiseReduce, {op}, {input}"))
 }
 
 impl Gpu {

@@ -219,6 +219,43 @@ struct Gather {
   }
 };
 
+// The bits of an array as bools, the lowest of each byte first. The index of its last byte is
+// captured at byte `Last`.
+template <int Slot, int Last, class Positions>
+struct Bitmap {
+  using Value = bool;
+  static constexpr int kReadBytes = 0;
+
+  static SF_DEVICE bool at(const sf_args& args, u64 index) { return bits_from<1>(args, index) & 1; }
+
+  template <int K, int R>
+  static SF_DEVICE void load(const sf_args& args, Walk walk, Pack<bool, K> (&packs)[R]) {
+    static_assert(K <= 16);
+    SF_UNROLL
+    for (int r = 0; r < R; ++r) {
+      const u32 bits = bits_from<K>(args, walk.start(r));
+      // The product has a copy of each of four bits at the bottom of a byte.
+      SF_UNROLL
+      for (int i = 0; i < Pack<bool, K>::kWordCount; ++i)
+        packs[r].bits.word[i] = (bits >> 4 * i & 15) * 0x00204081 & 0x01010101;
+    }
+  }
+
+ private:
+  // A reversed pack may start before the array, and end within it.
+  template <int K>
+  static SF_DEVICE u32 bits_from(const sf_args& args, u64 index) {
+    const i64 first = Positions::at(args, index);
+    u32 bits = 0;
+    SF_UNROLL
+    for (int i = 0; i < (K + 14) / 8; ++i) {
+      const u64 byte = smaller(u64((first >> 3) + i), extract<u64>(args.captured, Last));
+      bits |= u32(Array<u8, Slot>::at(args, byte)) << 8 * i;
+    }
+    return bits >> (first & 7);
+  }
+};
+
 // Has a kernel hold an input's elements as they are.
 template <class In>
 struct AsItIs {
@@ -234,9 +271,9 @@ struct MappedLate : AsItIs<In> {};
 
 template <class Function, class In>
 struct LateMap {
-  using Input = In;
-  static SF_DEVICE auto finish(const sf_args& args, typename In::Value value) {
-    return Function::call(args, value);
+  using Input = typename MappedLate<In>::Input;
+  static SF_DEVICE auto finish(const sf_args& args, typename Input::Value value) {
+    return Function::call(args, MappedLate<In>::finish(args, value));
   }
 };
 

@@ -23,9 +23,9 @@ struct HalvedPages {
   static constexpr u32 kPageCount = SF_PAGE_BYTES / sizeof(T);
   static constexpr bool kIsAnyOrder = kAnyOrder<Op>;
   static constexpr int kThreadTotals = 16;
-  // Two arrays need more registers than one.
+  // A second array needs more registers, unless it is narrow beside the first.
   static constexpr int kBlocksPerUnit =
-      kReduceShape.blocks_per_unit - (In::kReadBytes >= 2 * sizeof(T));
+      kReduceShape.blocks_per_unit - (2 * In::kReadBytes >= 3 * sizeof(T));
   const sf_args& args;
   const Op op{args};
 
@@ -75,7 +75,10 @@ template <int W, class Op, class In>
 struct PairwisePages {
   using T = typename Op::Value;
   using Total = T;
+  // Mapped at once, a page of narrow elements would not fit in the registers.
+  using Source = MappedLate<In>;
   static constexpr int K = kFoldCount<In>;
+  using Held = Pack<typename Source::Input::Value, K>;
   static constexpr int kPacks = kBatch < In, K, 128,
                        kClamp<512 / (K * kBytes<T>), 1, K<16 ? 8 : 4>>;
   static constexpr u32 kPageCount = W * kPacks * K;
@@ -96,15 +99,22 @@ struct PairwisePages {
 
   SF_DEVICE T fold(const Thread<W>& thread, u64 page) const {
     const u64 first = page * kPageCount;
-    Pack<T, K> packs[kPacks];
-    In::load(args, {i64(first + thread.lane() * K), W * K, kPacks}, packs);
+    Held packs[kPacks];
+    Source::Input::load(args, {i64(first + thread.lane() * K), W * K, kPacks}, packs);
     if (first + kPageCount <= args.count) return fold_whole(thread, packs);
     return fold_part(thread, packs, u32(args.count - first));
   }
 
  private:
+  SF_DEVICE T fold_held(Held pack, u32 valid) const {
+    T values[K];
+    SF_UNROLL
+    for (int i = 0; i < K; ++i) values[i] = Source::finish(args, pack.get(i));
+    return fold_first(op, values, valid);
+  }
+
   // Each exchange joins two packs, so the page takes about as many shuffles as it has packs.
-  SF_DEVICE T fold_whole(const Thread<W>& thread, const Pack<T, K> (&packs)[kPacks]) const {
+  SF_DEVICE T fold_whole(const Thread<W>& thread, const Held (&packs)[kPacks]) const {
     const u32 lane = thread.lane();
     const auto exchange = [&](u32 half, T low, T high) {
       const bool upper = lane & half;
@@ -113,7 +123,7 @@ struct PairwisePages {
     };
     T sums[kPacks];
     SF_UNROLL
-    for (int r = 0; r < kPacks; ++r) sums[r] = fold_pack(op, packs[r]);
+    for (int r = 0; r < kPacks; ++r) sums[r] = fold_held(packs[r], K);
     SF_UNROLL
     for (int half = 1; half < kPacks; half *= 2) {
       SF_UNROLL
@@ -127,15 +137,12 @@ struct PairwisePages {
   }
 
   // The last page is in no hurry, so it goes a pack at a time.
-  SF_DEVICE T fold_part(const Thread<W>& thread, Pack<T, K> (&packs)[kPacks], u32 valid) const {
+  SF_DEVICE T fold_part(const Thread<W>& thread, Held (&packs)[kPacks], u32 valid) const {
     const u32 lane = thread.lane(), rows = (valid + W * K - 1) / (W * K);
     T row_totals{};
     SF_NO_UNROLL
     for (u32 r = 0; r < rows; ++r, valid -= W * K) {
-      T values[K];
-      SF_UNROLL
-      for (int i = 0; i < K; ++i) values[i] = packs[0].get(i);
-      const T own = fold_first(op, values, valid - smaller(valid, lane * K));
+      const T own = fold_held(packs[0], valid - smaller(valid, lane * K));
       const T total = shuffle(thread, fold_lanes<W>(thread, op, own, (valid + K - 1) / K), 0);
       row_totals = choose(lane == r, total, row_totals);
       SF_UNROLL

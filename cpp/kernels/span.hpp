@@ -97,7 +97,10 @@ SF_DEVICE void load_input(const Thread<W>& thread, const sf_args& args, u64 firs
       Pack<typename In::Value, K> values[kPacks];
       In::load(args, {i64(first + own + done * W * K), W * K, kPacks}, values);
       SF_UNROLL
-      for (int r = 0; r < kPacks; ++r) packs[done + r].bits = values[r].bits;
+      for (int r = 0; r < kPacks; ++r) {
+        packs[done + r].bits = values[r].bits;
+        if constexpr (sizeof(T) == 2) forget(packs[done + r].bits);
+      }
     }
     if (first + R * W * K <= args.count) return;
     const u32 valid = first < args.count ? u32(args.count - first) : 0;

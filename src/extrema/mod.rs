@@ -3,13 +3,14 @@
 pub(crate) mod reductions;
 
 use crate::device::Gpu;
-use crate::element::from_low_bits;
 use crate::element::order::{is_worst, worst};
+use crate::element::{Kind, from_low_bits};
 use crate::gpu::Program;
 use crate::gpu::bindings::SF_LAST;
 use crate::mask::{flagged, with_flags};
 use crate::ops::internal::Extreme;
 use crate::ops::{Associative, BitOr, Max, Min};
+use crate::reduce::describe_pairwise;
 use crate::reduction::{Direct, Reduction, both};
 use crate::staging::Parts;
 use crate::{Element, Input, Queue, Result, Selection, op};
@@ -96,7 +97,7 @@ impl Queue {
         input: S,
     ) -> Result<Option<(T, T)>> {
         if const { !S::IS_MASKED } {
-            return self.total_of(&input.all_values(), &both(&Direct(Min), &Direct(Max)));
+            return self.range_of(&input.all_values());
         }
         let (least, greatest) = (masked_extreme::<T, false>(Min), masked_extreme::<T, true>(Max));
         let found = self.total_of(&flagged(&input), &both(&least, &greatest))?;
@@ -124,6 +125,29 @@ impl Queue {
         };
         let found = found.filter(|(least, _)| least.1 != usize::MAX);
         Ok(found.map(|(least, greatest)| [(least.1, least.0), (greatest.1, greatest.0)]))
+    }
+
+    /// A GPU joins narrow integers as words, since a pair of them takes longer to unpack than to compare.
+    #[inline]
+    fn range_of<T: Element>(&self, input: &impl Input<Item = T>) -> Result<Option<(T, T)>> {
+        let range = both(&Direct(Min), &Direct(Max));
+        if const { !matches!(T::KIND, Some(Kind::Signed(..=2) | Kind::Unsigned(..=2))) } {
+            return self.total_of(input, &range);
+        }
+        let wide = both::<i32, _, _>(&Direct(Min), &Direct(Max));
+        let describe = |program: &mut Program| {
+            let input = input.describe_input(program);
+            let input = program.name(|_| format!("Map<As<i32>, {input}>"));
+            describe_pairwise(program, &wide, input)
+        };
+        let narrowed = |(least, greatest): (i32, i32), _: usize| {
+            (from_low_bits(least as u128), from_low_bits(greatest as u128))
+        };
+        // SAFETY: the parts have the described kernel, and the listed arrays on their GPU.
+        let on_gpu = |gpu: &Gpu, parts: Parts<'_>| unsafe {
+            gpu.reduce(parts, narrowed, |a, b| range.join(a, b))
+        };
+        self.total_with(input, &range, describe, on_gpu)
     }
 
     /// What is not selected is made the worst of values. Only if that wins does the mask matter.

@@ -3,10 +3,10 @@
 use super::Positions;
 use crate::expression::cast;
 use crate::gpu::Program;
+use crate::operand::Owner;
 use crate::placement::Operands;
 use crate::source::{Cursor, Source};
-use crate::{Error, Input, Integer, Result, gather, map, op, zip};
-use std::marker::PhantomData;
+use crate::{Error, Input, Integer, Result};
 use std::mem::MaybeUninit;
 
 /// The first `len` bits of `words` as bools, the lowest bit of each word first, as in Apache Arrow.
@@ -18,40 +18,36 @@ pub fn bitmap<A: Input<Item: Integer> + Copy>(
     words: A,
     len: usize,
 ) -> Result<impl Input<Item = bool> + Copy> {
+    const { assert!(A::IS_PLAIN, "the words of a bitmap are a slice or a buffer") };
     let found = words.as_plain(None).map_or(0, |words| words.len());
     if found < len.div_ceil(8 * size_of::<A::Item>()) {
         return Err(Error::Shape(format!("{found} words of a bitmap have fewer than {len} bits")));
     }
-    let positions = Positions(Some(len));
-    let own_words = gather(
-        words,
-        map(positions, op!(|at: u64| at / const { 8 * size_of::<A::Item>() as u64 })),
-    );
-    // A shift takes its count modulo the width.
-    let bits = zip(own_words, positions, op!(|word: A::Item, at: u64| (word >> at) as u8 & 1 == 1));
-    Ok(Bitmap { bits, word: PhantomData::<A::Item> })
+    Ok(Bitmap { words, len })
 }
 
-/// `bits`, whose one array has words of type `W`, with a faster way through them for the CPU.
 #[derive(Clone, Copy)]
-struct Bitmap<B, W> {
-    bits: B,
-    word: PhantomData<W>,
+struct Bitmap<A> {
+    words: A,
+    len: usize,
 }
 
-impl<B: Input<Item = bool>, W: Integer> Source for Bitmap<B, W> {
+impl<W: Integer, A: Input<Item = W>> Source for Bitmap<A> {
     type Value = bool;
     const ARRAYS: usize = 1;
     const IS_PACKED: bool = true;
 
     fn list_inputs<'a>(&'a self, operands: &mut Operands<'a>) -> Result<()> {
-        self.bits.list_inputs(operands)
+        operands.add_table(self.words.as_plain(None).expect("it is plain").untyped())?;
+        operands.expect_len(self.len)
     }
 
     #[inline(always)]
     unsafe fn element_at(&self, arrays: &[*const u8], cursor: Cursor) -> bool {
-        // SAFETY: passed on to the caller.
-        unsafe { self.bits.element_at(arrays, cursor) }
+        let width = 8 * size_of::<W>();
+        // SAFETY: the position is within the length, which `bitmap` has checked against the words.
+        let word: u128 = cast(unsafe { arrays[0].cast::<W>().add(cursor.at / width).read() });
+        word >> (cursor.at % width) & 1 == 1
     }
 
     #[inline(always)]
@@ -81,13 +77,16 @@ impl<B: Input<Item = bool>, W: Integer> Source for Bitmap<B, W> {
     }
 
     fn describe_input(&self, program: &mut Program) -> String {
-        self.bits.describe_input(program)
+        let last_byte = self.len.saturating_sub(1) as u64 / 8;
+        let (slot, last) = (program.next_slot(), program.capture(&last_byte));
+        let positions = Positions(None).describe_input(program);
+        program.name(|_| format!("Bitmap<{slot}, {last}, {positions}>"))
     }
 }
 
-impl<B: Input<Item = bool>, W: Integer> Input for Bitmap<B, W> {
+impl<A: Input<Item: Integer>> Input for Bitmap<A> {
     type Item = bool;
-    type Owned = B::Owned;
+    type Owned = <A::Owned as Owner<A::Item>>::Of<bool>;
 }
 
 /// The bits of each byte, the lowest first.

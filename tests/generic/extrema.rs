@@ -3,7 +3,7 @@
 use crate::support::*;
 use proptest::prelude::*;
 use scanfold::ops::{Associative, Max, Min, Sum};
-use scanfold::{Error, Integer, Queue, Ties, bitmap, masked, op};
+use scanfold::{Error, Integer, Queue, Ties, bitmap, masked, op, reversed};
 use std::iter::repeat;
 
 pub const EDGES: [f32; 10] =
@@ -261,6 +261,42 @@ fn a_bitmap_is_read_from_any_position() {
     }
     check::<i8>(|word, at| word >> at & 1 == 1);
     check::<u64>(|word, at| word >> at & 1 == 1);
+}
+
+/// Each pack of sixteen starts within a byte, and the last starts before the words.
+#[test]
+fn a_bitmap_is_read_backwards() {
+    for len in [5usize, 70_003] {
+        let words = data::<u8>(len.div_ceil(8));
+        let expected: Vec<bool> =
+            (0..len).rev().map(|at| words[at / 8] >> (at % 8) & 1 == 1).collect();
+        for q in compiling_queues() {
+            let found = q.upload(reversed(bitmap(&words, len).unwrap())).unwrap();
+            assert_same(&found.to_vec().unwrap(), &expected, || format!("{len} on {q:?}"));
+        }
+    }
+}
+
+#[test]
+fn ranges_of_narrow_integers_keep_their_signs() {
+    for q in compiling_queues() {
+        for len in [1, 77, 300_001] {
+            let (mut bytes, mut shorts) = (vec![130u8; len], vec![-3i16; len]);
+            (bytes[len / 3], shorts[len / 3]) = (255, i16::MIN);
+            (bytes[len - 1], shorts[len - 1]) = (127, 9);
+            let alone = len == 1;
+            assert_eq!(
+                q.min_max_val(&bytes),
+                Ok(Some((127, if alone { 127 } else { 255 }))),
+                "{q:?}"
+            );
+            assert_eq!(
+                q.min_max_val(&shorts),
+                Ok(Some((if alone { 9 } else { i16::MIN }, 9))),
+                "{q:?}"
+            );
+        }
+    }
 }
 
 #[test]
