@@ -143,7 +143,8 @@ impl<T: Element, M: Monoid> Kernels<T> for Vectors<M> {
 
     #[inline(always)]
     fn reduce_first<S: Simd>(self, simd: S, input: &[T], len: usize) -> Option<T> {
-        if const { cfg!(unoptimised) } {
+        // Unoptimised, vectors are slower than a loop. Floats must keep their association all the same.
+        if const { cfg!(unoptimised) && M::ANY_ORDER } {
             return None;
         }
         let key = simd_reduce::reduce_first(simd, self.0, lanes_of(input), len)?;

@@ -42,7 +42,7 @@ pub fn reduce<V: Element, R: Reduction<V>>(
     reduction: &R,
     put: impl Fn(usize, Option<R::Total>) + Sync + Copy,
 ) {
-    // A chunk's first and last lines are associated otherwise, and equal rows should have equal sums.
+    // A chunk's first and last lines are not read past, and equal rows of floats should have equal sums.
     let reads_past = !is_native_float::<V>() || cuts.whole_rows().is_none();
     let edges = |chunk: usize| {
         let (elements, mut stage) = (cuts.elements(chunk), Stage::default());

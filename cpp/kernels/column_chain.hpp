@@ -88,6 +88,7 @@ struct Chain {
     scan_totals(thread, shared, join, chain, position);
     thread.barrier();
 
+    // Kept unpacked since the first pass, narrow elements would spill.
     if constexpr (kBytes<T> < 4 && sizeof(Cell) == kVectorBytes) {
       SF_UNROLL
       for (Cell& own : cells[0]) forget(own.bits);

@@ -99,6 +99,7 @@ SF_DEVICE void load_input(const Thread<W>& thread, const sf_args& args, u64 firs
       SF_UNROLL
       for (int r = 0; r < kPacks; ++r) {
         packs[done + r].bits = values[r].bits;
+        // Kept unpacked for the selections below, these would spill.
         if constexpr (sizeof(T) == 2) forget(packs[done + r].bits);
       }
     }
